@@ -1,0 +1,1 @@
+"""The JSON API: its routes, its server and its clients."""

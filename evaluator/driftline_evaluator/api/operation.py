@@ -1,0 +1,77 @@
+"""An operation is a typed function. The server, the in-process client and the OpenAPI text all use it."""
+
+import importlib
+import inspect
+import pkgutil
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cache
+from typing import Any, Literal, TypeVar, get_type_hints
+
+from pydantic import BaseModel, ConfigDict, TypeAdapter, ValidationError
+
+from driftline_evaluator.api import routes
+from driftline_evaluator.context import Context
+from driftline_evaluator.errors import BadInput
+from driftline_evaluator.validation import first_problem
+
+Method = Literal["GET", "POST"]
+Handler = TypeVar("Handler", bound=Callable[[Context, Any], Any])
+
+
+class Input(BaseModel):
+    """Base of an operation's query or body; as it is, the input of one that takes nothing."""
+
+    model_config = ConfigDict(extra="forbid", protected_namespaces=())
+
+
+@dataclass(frozen=True)
+class Operation:
+    method: Method
+    path: str
+    handler: Callable[[Context, Any], Any]
+    input_type: type[BaseModel]
+    output: TypeAdapter[Any]
+
+    def invoke(self, context: Context, given: Any) -> bytes:
+        """Check the input, run the handler, and return its answer as JSON."""
+        try:
+            request = self.input_type.model_validate(given)
+        except ValidationError as error:
+            raise BadInput(first_problem(error)) from None
+        return self.output.dump_json(self.handler(context, request))
+
+
+_operations: dict[tuple[str, str], Operation] = {}
+
+
+def operation(method: Method, path: str) -> Callable[[Handler], Handler]:
+    """Serve `handler(context, request)` at /api/v1/`path`. GET only reads, and takes scalar fields."""
+
+    def register(handler: Handler) -> Handler:
+        hints = get_type_hints(handler)
+        request_name = list(inspect.signature(handler).parameters)[1]
+        output = TypeAdapter(hints["return"])
+        _operations[method, path] = Operation(method, path, handler, hints[request_name], output)
+        return handler
+
+    return register
+
+
+def find_operation(method: str, path: str) -> Operation | None:
+    """Loads only the module that the path's first part names, where that is enough."""
+    area = path.partition("/")[0]
+    if area in _route_modules():
+        importlib.import_module(f"{routes.__name__}.{area}")
+    return _operations.get((method, path)) or all_operations().get((method, path))
+
+
+def all_operations() -> dict[tuple[str, str], Operation]:
+    for name in _route_modules():
+        importlib.import_module(f"{routes.__name__}.{name}")
+    return _operations
+
+
+@cache
+def _route_modules() -> list[str]:
+    return [module.name for module in pkgutil.iter_modules(routes.__path__)]

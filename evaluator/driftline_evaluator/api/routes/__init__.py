@@ -1,0 +1,1 @@
+"""Each module here declares operations, and is found by its presence."""

@@ -1,0 +1,1 @@
+"""Skills, tools and knowledge bases: their use, quality and value."""

@@ -1,0 +1,1 @@
+"""Pure decoders: captured bytes in, typed calls out."""

@@ -1,0 +1,1 @@
+"""Sequential change detection, causes and alerts."""

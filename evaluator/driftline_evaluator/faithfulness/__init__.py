@@ -1,0 +1,1 @@
+"""The model-free screen for claims that the context does not support."""

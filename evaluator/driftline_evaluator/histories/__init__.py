@@ -1,0 +1,1 @@
+"""Readers of conversation files and coding agents' histories."""

@@ -1,0 +1,1 @@
+"""From the spool to rows: decode, mask, price and store."""

@@ -1,0 +1,11 @@
+"""Config file sections of the ingest stage."""
+
+from driftline_evaluator.section import Section
+
+
+class PrivacySettings(Section):
+    """[privacy]"""
+
+
+class PricesSettings(Section):
+    """[prices]"""

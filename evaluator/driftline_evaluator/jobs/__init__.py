@@ -1,0 +1,1 @@
+"""Each module here lists scheduled jobs in JOBS, and is found by its presence."""

@@ -1,0 +1,1 @@
+"""Sampling, rubrics, verdicts and review."""

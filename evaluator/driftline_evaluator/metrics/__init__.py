@@ -1,0 +1,1 @@
+"""The figures, each with its interval and its unknowns."""

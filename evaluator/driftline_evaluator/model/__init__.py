@@ -1,0 +1,1 @@
+"""The typed model that every stage shares: messages, calls, transcripts and sessions."""

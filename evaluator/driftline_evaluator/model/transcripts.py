@@ -1,0 +1,34 @@
+"""A conversation that arrives whole, from a file or a plugin, rather than call by call."""
+
+from dataclasses import dataclass, field
+from datetime import datetime
+
+from driftline_evaluator.model.calls import CallFacts
+from driftline_evaluator.model.messages import Message, ToolSpec
+
+
+@dataclass(slots=True)
+class TranscriptCall:
+    facts: CallFacts
+    reply_index: int  # the assistant message that this call produced
+
+
+@dataclass(slots=True)
+class Transcript:
+    """Saving one again replaces it. `app` and `source_id` name its session, as they do for a proxied call."""
+
+    app: str
+    source: str  # the format, such as claude-code or conversation
+    source_id: str  # the session's own id; a sub-agent carries its parent's
+    time: datetime | None  # its start; None takes the time of the first import
+    messages: list[Message]
+    calls: list[TranscriptCall] = field(default_factory=list)
+    tools: list[ToolSpec] = field(default_factory=list)
+    agent_key: str = ""  # set on a sub-agent's transcript
+    parent_tool_call_id: str = ""  # the tool call that started the sub-agent
+    user: str = ""
+    category: str = ""
+    release: str = ""
+    workspace: str = ""  # a coding agent's working folder
+    success: bool | None = None  # reported by the application, for the last task
+    finished: bool = True  # False while the agent may still add to it

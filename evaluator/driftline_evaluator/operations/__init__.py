@@ -1,0 +1,1 @@
+"""Retention, forgetting, backup and diagnosis."""

@@ -1,0 +1,1 @@
+"""Writing and reading calls and transcripts, with each message stored once."""

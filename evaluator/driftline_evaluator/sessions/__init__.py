@@ -1,0 +1,1 @@
+"""Joins calls into sessions, and puts a session's messages together."""

@@ -1,0 +1,1 @@
+"""Exported tests, eval sets and the acceptance contract."""

@@ -1,0 +1,1 @@
+"""Cuts a session into tasks and counts what happened in each."""

@@ -1,0 +1,2 @@
+class StoreError(Exception):
+    """The store cannot be opened, or refused a statement."""

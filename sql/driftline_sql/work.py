@@ -1,0 +1,31 @@
+"""Durable hand-over between stages: a queue of work, and small named values."""
+
+from collections.abc import Iterable
+from typing import Any
+
+import orjson
+
+from driftline_sql.store import Store, next_version
+
+
+def add_work(store: Store, topic: str, payload: Any) -> None:
+    store.insert("work", [{"topic": topic, "id": next_version(), "payload": orjson.dumps(payload).decode()}])
+
+
+def pending_work(store: Store, topic: str, limit: int = 100) -> dict[int, Any]:
+    """The oldest payloads by id. Each comes again until it is finished, so the work must bear repeating."""
+    rows = store.rows("work/pending", topic=topic, limit=limit)
+    return {row["id"]: orjson.loads(row["payload"]) for row in rows}
+
+
+def finish_work(store: Store, topic: str, ids: Iterable[int]) -> None:
+    store.insert("work", [{"topic": topic, "id": each, "done": 1} for each in ids])
+
+
+def read_state(store: Store, name: str, default: Any = None) -> Any:
+    rows = store.rows("work/state", name=name)
+    return orjson.loads(rows[0]["value"]) if rows else default
+
+
+def write_state(store: Store, name: str, value: Any) -> None:
+    store.insert("state", [{"name": name, "value": orjson.dumps(value).decode(), "version": next_version()}])

@@ -1,0 +1,66 @@
+import os
+import uuid
+
+import pytest
+
+from driftline.config import Config
+from driftline_evaluator.api.local import LocalApi
+from driftline_evaluator.context import Context
+from driftline_sql.settings import StoreSettings
+from driftline_sql.store import Store
+
+
+@pytest.fixture(scope="session", autouse=True)
+def isolated_environment(tmp_path_factory):
+    """No test reads the developer's own settings or data folder."""
+    with pytest.MonkeyPatch.context() as patch:
+        for name in list(os.environ):
+            if name.startswith("DRIFTLINE_") and not name.startswith("DRIFTLINE_TEST_"):
+                patch.delenv(name)
+        patch.setenv("XDG_DATA_HOME", str(tmp_path_factory.mktemp("xdg")))
+        patch.setenv("DRIFTLINE_DEBUG", "1")
+        yield
+
+
+@pytest.fixture(scope="session")
+def open_context(tmp_path_factory):
+    """`open_context(**config)` gives a Context on a new database; close it when done.
+
+    A process can hold one embedded engine, so all databases share one folder.
+    """
+    folder = tmp_path_factory.mktemp("engine")
+    url = os.environ.get("DRIFTLINE_TEST_STORE_URL", "")
+
+    def open_one(**config):
+        store = StoreSettings(url=url, database=f"test_{uuid.uuid4().hex}")
+        settings = Config.model_validate({"data": tmp_path_factory.mktemp("data"), "store": store, **config})
+        return Context(settings, Store.open(store, folder))
+
+    keeps_engine_up = open_one()
+    yield open_one
+    keeps_engine_up.close()
+
+
+@pytest.fixture
+def make_context(open_context):
+    """As `open_context`, closed after the test."""
+    opened = []
+
+    def make(**config):
+        opened.append(open_context(**config))
+        return opened[-1]
+
+    yield make
+    for context in opened:
+        context.store.execute(f"DROP DATABASE {context.settings.store.database} SYNC")
+        context.close()
+
+
+@pytest.fixture
+def context(make_context):
+    return make_context()
+
+
+@pytest.fixture
+def api(context):
+    return LocalApi(context)
