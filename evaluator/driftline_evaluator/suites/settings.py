@@ -1,7 +1,11 @@
 """Config file sections of the suites stage."""
 
-from driftline_evaluator.section import Section
+from pydantic import Field
+
+from driftline_evaluator.section import ConfigPath, Section
 
 
 class SuitesSettings(Section):
     """[suites]"""
+
+    contract: ConfigPath | None = Field(None, description="The contract file, for live traffic and `check`.")
