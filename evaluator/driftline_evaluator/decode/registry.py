@@ -1,0 +1,53 @@
+"""The dialects by name, and the reading of stored requests."""
+
+from typing import Any
+
+from driftline_evaluator.decode.dialect import Dialect
+from driftline_evaluator.decode.dialects.anthropic import Anthropic
+from driftline_evaluator.decode.dialects.openai_chat import OpenAiChat
+from driftline_evaluator.decode.turns import join_turns as join_turns
+from driftline_evaluator.model.calls import Request
+from driftline_evaluator.model.chat_form import from_chat
+from driftline_evaluator.model.messages import Json, Message, ToolSpec
+
+DIALECTS: list[Dialect] = [
+    OpenAiChat(),
+    Anthropic(),
+]
+
+_BY_NAME = {dialect.name: dialect for dialect in DIALECTS}
+# Imported conversations and MCP calls are stored in chat form.
+_CHAT_FORM = _BY_NAME[OpenAiChat.name]
+
+
+def find_dialect(path: str, body: Json) -> tuple[Dialect, str] | None:
+    """The dialect of a POST and its operation, from its path and the shape of its body."""
+    for dialect in DIALECTS:
+        if operation := dialect.operation(path, body):
+            return dialect, operation
+    return None
+
+
+def read_item(dialect: str, item: Any) -> list[Message]:
+    """Pass the messages of a whole history through `join_turns`."""
+    return _BY_NAME[dialect].read_item(item) if dialect in _BY_NAME else [from_chat(item)]
+
+
+def read_system(dialect: str, system: Any) -> str:
+    return _BY_NAME.get(dialect, _CHAT_FORM).read_system(system)
+
+
+def read_tools(dialect: str, tools: Any) -> list[ToolSpec]:
+    return _BY_NAME.get(dialect, _CHAT_FORM).read_tools(tools)
+
+
+def read_messages(dialect: str, request: Request) -> list[Message]:
+    """A request's conversation, system prompt first."""
+    system = read_system(dialect, request.system) if request.system else ""
+    history = join_turns([message for item in request.items for message in read_item(dialect, item)])
+    return [Message("system", system), *history] if system else history
+
+
+def rebuild_request(dialect: str, request: Request) -> Json:
+    """The JSON that the client sent, apart from masks."""
+    return _BY_NAME[dialect].join(request) if dialect in _BY_NAME else request.envelope
