@@ -1,0 +1,91 @@
+"""Recognises the calls that an application makes for itself, beside the conversation."""
+
+import re
+
+_CHAT = r"(?:conversation|chat|session|thread|dialog(?:ue)?)"
+_ASKED = r"(?:question|query|queries|input)"
+_PURPOSES = {
+    "title": (
+        rf"\btitle\b[^.\n]{{0,60}}\b(?:for|of|summari[sz]ing) (?:the|this|a) (?:\w+ ){{0,2}}{_CHAT}",
+        rf"you are a (?:\w+ )?title generator|indicates a new conversation topic|\b{_CHAT} title\b",
+        rf"summari[sz]e this (?:coding )?{_CHAT} in (?:under|\d)",
+        r"(?:对话|会话|聊天)[^。\n]{0,16}(?:生成|起|取|拟|总结|概括)[^。\n]{0,16}标题|(?:对话|会话|聊天)标题",
+    ),
+    "rewrite": (
+        rf"stand-?alone (?:search )?{_ASKED}|\b(?:query|question) (?:re-?writer|rewriting|reformulat)",
+        rf"(?:rewrite|rephrase|reformulate|condense)[^.\n]{{0,30}} (?:user|follow[ -]?up|latest|last)[^.\n]{{0,12}} {_ASKED}",
+        rf"(?:rewrite|rephrase|reformulate)[^.\n]{{0,30}} {_ASKED}[^.\n]{{0,40}}(?:retrieval|search|self-contained)",
+        rf"generat\w+[^.\n]{{0,30}} search quer[^.\n]{{0,60}}(?:{_CHAT}|user)|versions of the given user question",
+        r"(?:查询|问题|query ?|检索词)(?:改写|重写)(?:助手|器|专家|模块)|指代消解",
+        r"(?:用户|最新|最后|当前|后续|追问)[^。\n]{0,12}(?:改写|重写|补全)[^。\n]{0,30}(?:问题|查询|检索|搜索|问句)",
+        r"(?:改写|重写)[^。\n]{0,6}用户[^。\n]{0,6}(?:问题|查询|提问)|(?:改写|重写)[^。\n]{0,20}(?:独立|检索|搜索)[^。\n]{0,10}(?:问题|查询|问句|语句|词)",
+        r"(?:改写|重写)后的(?:问题|查询)[:：]|用户[^。\n]{0,12}(?:提取|生成)[^。\n]{0,8}(?:检索|搜索)(?:关键)?词",
+    ),
+    "rerank": (
+        r"\b(?:re-?rank|rank|score|rate|grade|order|sort)\b[^.\n]{0,40}(?:passages?|documents?|chunks?|results)[^.\n]{0,60}relevan",
+        r"relevan[^.\n]{0,40}(?:passage|document|chunk)[^.\n]{0,30} to (?:the|a) (?:user )?(?:question|query)|you are a re-?ranker",
+        r"(?:问题|查询)[^。\n]{0,16}相关(?:性|度|程度)[^。\n]{0,24}(?:排序|打分|评分|重排|排列)",
+        r"(?:文档|段落|片段|资料|候选)[^。\n]{0,16}(?:相关(?:性|度)[^。\n]{0,10}(?:排序|打分|评分|排列)|重排)|重排序?(?:助手|器|模型|模块)",
+        r"判断[^。\n]{0,10}(?:文档|段落|片段|资料)[^。\n]{0,10}(?:问题|查询)[^。\n]{0,4}相关",
+    ),
+    "suggest": (
+        r"\[suggestion mode|(?:suggest|predict|generate)[^.\n]{0,50}questions[^.\n]{0,40}(?:user|human) (?:might|would|could|may)",
+        r"用户[^。\n]{0,8}可能[^。\n]{0,6}(?:问|追问)的[^。\n]{0,8}问题|(?:生成|给出)[^。\n]{0,8}(?:推荐|后续|追问)问题",
+    ),
+    "intent": (
+        r"you are an? intent (?:classifier|router)|classify the (?:user|customer)'s (?:intent|message)",
+        r"意图(?:识别|分类)(?:助手|器|模型|模块|专家)|(?:判断|识别)用户[^。\n]{0,8}意图[^\n]{0,80}只(?:输出|返回)",
+    ),
+    "compaction": (
+        r"create a detailed summary of (?:the|this) conversation|context checkpoint compaction",
+        r"tasked with summari[sz]ing conversations|summari[sz]es internal chat history|progressively summari[sz]e",
+        r"(?:detailed|concise) (?:but concise )?(?:prompt|summary) (?:for continuing|of) our conversation above",
+        r"(?:压缩|总结)[^。\n]{0,8}(?:历史对话|对话历史|对话)[^。\n]{0,20}(?:后续|上下文)",
+    ),
+    "housekeeping": (
+        r"extract any file paths that this command|your task is to process bash commands|\A(?:quota|warmup)\Z",
+    ),
+}
+_PATTERNS = {purpose: re.compile("|".join(patterns)) for purpose, patterns in _PURPOSES.items()}
+# Every pattern holds one of these, and looking for them is far cheaper.
+_ENGLISH_HINTS = (
+    "title", "topic", "summar", "alone", "rewrit", "re-writ", "rephras", "reformul", "condens", "search quer",
+    "versions of", "relevan", "ranker", "suggest", "questions", "intent", "classify", "compaction",
+    "conversation above", "command", "quota", "warmup",
+)  # fmt: skip
+_CHINESE_HINTS = (
+    "标题",
+    "改写",
+    "重写",
+    "补全",
+    "指代",
+    "索词",
+    "关键词",
+    "相关",
+    "重排",
+    "可能",
+    "推荐问",
+    "后续",
+    "追问",
+    "意图",
+    "上下文",
+)
+# An instruction stands at the start or the end of a prompt; what lies between is its material.
+_HEAD, _TAIL = 400, 160
+# A main prompt that mentions such a step among its rules also says that it answers people.
+_SERVES_PEOPLE = re.compile(
+    r"(?<!not )(?<!n't )answer (?:the |their )?(?:user|customer|question)|(?<!不要)(?<!无需)回答(?:用户|客户|问题)"
+)
+
+
+def purpose_of(prompt: str) -> str:
+    """What a prompt asks for, if that is one of the usual side jobs."""
+    edges = prompt if len(prompt) <= _HEAD + _TAIL else f"{prompt[:_HEAD]}\n{prompt[-_TAIL:]}"
+    edges = edges.lower()
+    hints = _ENGLISH_HINTS if edges.isascii() else _ENGLISH_HINTS + _CHINESE_HINTS
+    if not any(hint in edges for hint in hints):
+        return ""
+    for purpose, pattern in _PATTERNS.items():
+        if found := pattern.search(edges):
+            return "" if _SERVES_PEOPLE.search(edges, 0, found.start()) else purpose
+    return ""
