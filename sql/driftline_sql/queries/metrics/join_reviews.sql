@@ -1,0 +1,40 @@
+-- Joins to tasks `t` what the sampler, the judge and people said of each, as `reviews`.
+LEFT JOIN (
+    SELECT
+        task_id,
+        maxIf(odds, origin = 'sample') AS chance,
+        countIf(origin = 'sample') > 0 AS picked,
+        anyIf((given_on, score, status, cause, judge), origin = 'judge' AND rubric = 'task_success') AS on_success,
+        anyIf((given_on, score, status, cause, judge), origin = 'judge' AND rubric = 'faithfulness') AS on_claims,
+        anyIf(score, origin = 'person' AND rubric = 'task_success') AS success_label,
+        anyIf(odds, origin = 'person' AND rubric = 'task_success') AS success_label_chance,
+        anyIf(score, origin = 'person' AND rubric = 'faithfulness') AS faithfulness_label,
+        anyIf(odds, origin = 'person' AND rubric = 'faithfulness') AS faithfulness_label_chance,
+        -- People's first, so that the first match for a turn is the strongest.
+        arrayReverseSort(groupArrayIf(
+            (origin = 'person', toUInt32OrZero(subject), given_on, assumeNotNull(score)),
+            rubric = 'unclear_turn' AND score IS NOT NULL
+        )) AS on_turns
+    FROM (
+        SELECT
+            'sample' AS origin, task_id, '' AS rubric, '' AS subject, '' AS given_on,
+            CAST(NULL, 'Nullable(Float64)') AS score, '' AS status, '' AS cause, '' AS judge, chance AS odds
+        FROM samples FINAL
+        WHERE picked AND chance > 0
+            AND started >= {since:DateTime64(3, 'UTC')} AND started < {until:DateTime64(3, 'UTC')}
+        UNION ALL
+        SELECT
+            'judge', task_id, toString(rubric), subject, digest, value, toString(status), toString(cause),
+            concat(judge_model, ' ', rubric_version), 0.0
+        FROM verdicts FINAL
+        WHERE rubric IN ('task_success', 'faithfulness', 'unclear_turn')
+            AND started >= {since:DateTime64(3, 'UTC')} AND started < {until:DateTime64(3, 'UTC')}
+        UNION ALL
+        SELECT 'person', task_id, toString(rubric), subject, digest, value, '', '', '', if(random, chance, 0)
+        FROM (
+            -- include: review/settled_labels
+        )
+        WHERE rubric IN ('task_success', 'faithfulness', 'unclear_turn') AND value IS NOT NULL
+    )
+    GROUP BY task_id
+) AS reviews ON t.id = reviews.task_id
