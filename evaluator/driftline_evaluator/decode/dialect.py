@@ -43,6 +43,7 @@ class Reply:
     error: str = ""  # a failure in the dialect's own shape; the common shapes are read for all dialects
     error_type: str = ""
     cost: float | None = None  # where the provider states it
+    billed_apart: list[tuple[str, Usage]] = field(default_factory=list)  # by model; not part of `usage`
 
 
 class Dialect(ABC):
@@ -70,6 +71,10 @@ class Dialect(ABC):
 
     def has_output(self, event: Json) -> bool:
         """Whether a stream's event holds generated tokens."""
+        return True
+
+    def closes(self, event: Json) -> bool:
+        """Whether nothing is due after this event, given that the answer has finished."""
         return True
 
     def read_system(self, system: Any) -> str:

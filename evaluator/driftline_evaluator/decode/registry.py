@@ -4,7 +4,13 @@ from typing import Any
 
 from driftline_evaluator.decode.dialect import Dialect
 from driftline_evaluator.decode.dialects.anthropic import Anthropic
+from driftline_evaluator.decode.dialects.dashscope import DashScope
+from driftline_evaluator.decode.dialects.embeddings import Embeddings
+from driftline_evaluator.decode.dialects.gemini import Gemini
+from driftline_evaluator.decode.dialects.ollama import Ollama
 from driftline_evaluator.decode.dialects.openai_chat import OpenAiChat
+from driftline_evaluator.decode.dialects.openai_completions import OpenAiCompletions
+from driftline_evaluator.decode.dialects.openai_responses import OpenAiResponses
 from driftline_evaluator.decode.turns import join_turns as join_turns
 from driftline_evaluator.model.calls import Request
 from driftline_evaluator.model.chat_form import from_chat
@@ -12,7 +18,13 @@ from driftline_evaluator.model.messages import Json, Message, ToolSpec
 
 DIALECTS: list[Dialect] = [
     OpenAiChat(),
+    OpenAiResponses(),
+    OpenAiCompletions(),
     Anthropic(),
+    Gemini(),
+    Ollama(),
+    DashScope(),
+    Embeddings(),
 ]
 
 _BY_NAME = {dialect.name: dialect for dialect in DIALECTS}

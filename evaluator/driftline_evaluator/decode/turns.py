@@ -60,7 +60,7 @@ def _merge(parts: list[Message]) -> Message:
     return Message(
         "assistant",
         text="".join(part.text for part in parts),
-        reasoning="\n".join(part.reasoning for part in parts if part.reasoning),
+        reasoning="".join(part.reasoning for part in parts),
         tool_calls=tuple(call for part in parts for call in part.tool_calls),
         attachments=tuple(kind for part in parts for kind in part.attachments),
         mark=parts[0].mark,

@@ -53,12 +53,13 @@ SECRET_FIELD = re.compile(rf"(?i)(?:{_SECRET_NAMES}|authorization|^(?:set-)?cook
 """A JSON field whose text is a credential, whatever it looks like."""
 SECRET_FIELD_HINT = rf'(?i:{_SECRET_NAMES}|authorization|cookie)\\*"\s*:\s*\\*"'
 
-_WORDS = re.compile(r"(?:[A-Za-z][a-z]{0,14}[0-9]{0,2}(?:[_.-]+|$)|[A-Z]{1,15}(?:[_.-]+|$))+")
+_WORD = re.compile(r"[A-Za-z]?[a-z]{0,14}[0-9]{0,2}|[A-Z]{1,15}")
+_WORD_GAP = re.compile(r"[_.-]")
 
 
 def _is_not_words(text: str) -> bool:
     """sk-learn-compatible-estimators is prose, and settings.openai_api_key is code."""
-    return len(text) > 200 or not _WORDS.fullmatch(text)
+    return not all(_WORD.fullmatch(word) for word in _WORD_GAP.split(text))
 
 
 def _is_random(text: str) -> bool:

@@ -79,3 +79,4 @@ class Call:
     tools: list[ToolSpec] = field(default_factory=list)  # offered to the model, or listed by an MCP server
     reply: list[Message] = field(default_factory=list)  # one message, or more with provider-run tools
     raw: Json | None = None  # what is kept as it came: all of an undecoded call, an MCP result
+    billed_apart: list[CallFacts] = field(default_factory=list)  # work that the provider's totals leave out

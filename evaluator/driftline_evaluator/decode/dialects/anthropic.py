@@ -47,15 +47,22 @@ class Anthropic(Dialect):
     def has_output(self, event: Json) -> bool:
         return event.get("type") == "content_block_delta"
 
+    def closes(self, event: Json) -> bool:
+        return event.get("type") == "message_stop"
+
     def read_reply(self, events: list[Json], body: Json) -> Reply | None:
         if "input_tokens" in events[0]:
             return Reply(finished=True)  # a count of tokens uses none
         message = events[0] if isinstance(events[0].get("content"), list) else _assemble(events)
         if message is None:
             return None
+        usage = mapping(message.get("usage"))
+        # The totals leave out compaction and the turns of an advising model.
+        apart = [step for step in objects(usage.get("iterations")) if step.get("type") != "message"]
         return Reply(
             messages=_read_turn(objects(message.get("content"))),
-            usage=_read_usage(mapping(message.get("usage"))),
+            usage=_read_usage(usage),
+            billed_apart=[(string(step.get("model")), _read_usage(step)) for step in apart],
             model=string(message.get("model")),
             id=string(message.get("id")),
             finish_reason=string(message.get("stop_reason")),

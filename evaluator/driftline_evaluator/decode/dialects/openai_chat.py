@@ -38,6 +38,9 @@ class OpenAiChat(Dialect):
         deltas = [mapping(choice.get("delta")) for choice in objects(event.get("choices"))]
         return any(delta.get(name) for delta in deltas for name in _OUTPUT_FIELDS)
 
+    def closes(self, event: Json) -> bool:
+        return False  # only [DONE] does
+
     def read_reply(self, events: list[Json], body: Json) -> Reply | None:
         if not any("choices" in event for event in events):
             return None
