@@ -1,0 +1,129 @@
+"""Finds the JSON in a judge's reply. A reply that is cut off, or says two things, gives nothing."""
+
+import ast
+import json
+import re
+from collections.abc import Iterator
+from typing import Any
+
+from driftline_evaluator.judge.verdicts import Exchange, NoVerdict
+from driftline_evaluator.model.messages import Json
+
+_REASONING_END = re.compile(r"</(?:think|thinking|reasoning)>|◁/think▷", re.IGNORECASE)
+_REASONING_START = re.compile(r"\s*(?:<(?:think|thinking|reasoning)>|◁think▷)", re.IGNORECASE)
+_OBJECT_START = re.compile(r"""\{\s*(?:["']|\w+\s*:)""")
+_STRING = r"""(?:"(?:[^"\\]|\\.)*+"|'(?:[^'\\]|\\.)*+')"""
+_STRING_OR_BRACE = re.compile(_STRING + r"|[{}]", re.DOTALL)
+_STRING_OR_FAULT = re.compile(_STRING + r"|(?P<comma>,(?=\s*[}\]]))|\b(?P<key>\w++)(?=\s*:)", re.DOTALL)
+_CUT_OFF = ("length", "max_tokens")
+_LONGEST_REPLY = 200_000
+
+
+def unreadable(why: str) -> NoVerdict:
+    return NoVerdict("unreadable_reply", why)
+
+
+def read_objects(exchange: Exchange) -> list[Json]:
+    """The reply's JSON objects, keys in lower case, without those that it only quotes from the prompt."""
+    reply = exchange.reply.strip().removeprefix("\ufeff")
+    if exchange.finish_reason in ("content_filter", "refusal"):
+        raise unreadable("the judge refused to answer")
+    if len(reply) > _LONGEST_REPLY:
+        raise unreadable("the judge's reply is too long to be a verdict")
+    if isinstance(whole := _strict(reply), dict):
+        return [_lower_keys(whole)]
+    if exchange.finish_reason in _CUT_OFF:
+        raise unreadable("the judge's reply was cut off; judge.max_tokens may be too low")
+    if not reply:
+        raise unreadable("the judge's reply was empty")
+    shown = _squeezed(exchange.prompt[-1]["content"]) if exchange.prompt else ""
+    spans = [span for span in _object_spans(without_reasoning(reply)) if _squeezed(span) not in shown]
+    objects = [_lower_keys(found) for span in spans if isinstance(found := _lenient(span), dict)]
+    if not objects:
+        raise unreadable("the judge's reply holds no JSON")
+    return objects
+
+
+def without_reasoning(reply: str) -> str:
+    """Some servers send only the closing tag. A tag inside the verdict's own JSON is just text."""
+    for end in _REASONING_END.finditer(reply):
+        if _REASONING_START.match(reply) or not _inside_object(reply, end.start()):
+            return reply[end.end() :]
+    if _REASONING_START.match(reply):
+        raise unreadable("the judge's reply ends inside its reasoning")
+    return reply
+
+
+def _inside_object(text: str, position: int) -> bool:
+    start = _OBJECT_START.search(text, 0, position)
+    if start is None:
+        return False
+    end = _object_end(text, start.start())
+    return end is not None and end > position and _strict(text[start.start() : end]) is not None
+
+
+def _object_spans(text: str) -> Iterator[str]:
+    position = 0
+    while start := _OBJECT_START.search(text, position):
+        end = _object_end(text, start.start())
+        if end is None:
+            raise unreadable("the JSON in the judge's reply does not end")
+        yield text[start.start() : end]
+        position = end
+
+
+def _object_end(text: str, start: int) -> int | None:
+    depth = 0
+    for token in _STRING_OR_BRACE.finditer(text, start):
+        depth += {"{": 1, "}": -1}.get(token[0], 0)
+        if depth == 0:
+            return token.end()
+    return None
+
+
+def _strict(text: str) -> Any:
+    try:
+        return json.loads(text, strict=False, object_pairs_hook=_without_conflicts)
+    except (ValueError, RecursionError):
+        return None
+
+
+def _without_conflicts(pairs: list[tuple[str, Any]]) -> Json:
+    fields = dict(pairs)
+    if any(fields[key] is not value and fields[key] != value for key, value in pairs):
+        raise unreadable("the judge's reply gives one field two values")
+    return fields
+
+
+def _lenient(text: str) -> Any:
+    """Repairs come only after a strict reading has failed, and never touch the inside of a string."""
+    if (found := _strict(text)) is not None:
+        return found
+    repaired = _STRING_OR_FAULT.sub(_repair, text)
+    if (found := _strict(repaired)) is not None:
+        return found
+    try:
+        return ast.literal_eval(repaired)
+    except (ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
+        return None
+
+
+def _repair(token: re.Match[str]) -> str:
+    if token["comma"]:
+        return ""
+    return f'"{token["key"]}"' if token["key"] else token[0]
+
+
+def _lower_keys(value: Any, depth: int = 0) -> Any:
+    if depth > 8:
+        return None
+    if isinstance(value, dict):
+        return {str(key).strip().lower(): _lower_keys(each, depth + 1) for key, each in value.items()}
+    if isinstance(value, str):
+        # JSON can spell half of a surrogate pair, which cannot be stored.
+        return value.encode(errors="replace").decode()
+    return [_lower_keys(each, depth + 1) for each in value] if isinstance(value, list) else value
+
+
+def _squeezed(text: str) -> str:
+    return "".join(text.split())

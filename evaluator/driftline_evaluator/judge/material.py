@@ -1,0 +1,61 @@
+"""What a judge is shown: recorded messages, cut to fit."""
+
+from pydantic import BaseModel
+
+ANSWER = "assistant"
+_SHORTEST_CUT = 300
+_GAP = "\n[…]\n"
+
+
+class Shown(BaseModel):
+    id: int
+    role: str
+    text: str
+
+
+class View(BaseModel):
+    messages: list[Shown]
+    partial: bool = False  # something was left out to fit
+
+    @property
+    def size(self) -> int:
+        return sum(len(message.text) for message in self.messages)
+
+    def fitted(self, limit: int) -> "View":
+        """Long messages lose their middles first; then the conversation loses its own."""
+        if self.size <= limit:
+            return self
+        messages = self.messages
+        room = max(2, limit // _SHORTEST_CUT)
+        if sum(min(len(each.text), _SHORTEST_CUT) for each in messages) > limit and len(messages) > room:
+            opening = max(1, room // 3)
+            messages = messages[:opening] + messages[opening - room :]
+        longest = _longest_allowed([len(each.text) for each in messages], limit)
+        cut = [each.model_copy(update={"text": _without_middle(each.text, longest)}) for each in messages]
+        return View(messages=cut, partial=True)
+
+
+class Material(BaseModel):
+    """One question's views, narrowest first."""
+
+    views: list[View]
+    request: str = ""  # the person's opening words
+    subject: str = ""  # the asset, or the number of the message, that the question is about
+    reference: str = ""  # an answer known to be right
+    answered_by: str = ""  # the model
+
+
+def _longest_allowed(lengths: list[int], limit: int) -> int:
+    for done, length in enumerate(sorted(lengths)):
+        share = limit // (len(lengths) - done)
+        if length > share:
+            return share
+        limit -= length
+    return max(lengths)
+
+
+def _without_middle(text: str, longest: int) -> str:
+    if len(text) <= longest:
+        return text
+    half = max(1, (longest - len(_GAP)) // 2)
+    return text[:half] + _GAP + text[-half:]

@@ -1,0 +1,1 @@
+"""What people say of the same tasks: the review queue and labels."""

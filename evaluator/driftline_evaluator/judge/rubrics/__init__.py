@@ -1,0 +1,1 @@
+"""Rubric files, their versions, and the path by which one becomes active."""

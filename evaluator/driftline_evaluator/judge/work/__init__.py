@@ -1,0 +1,1 @@
+"""From finished tasks to stored verdicts: the sample, the budget, the queue and the loop."""

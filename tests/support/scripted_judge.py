@@ -1,0 +1,142 @@
+"""An OpenAI-compatible judge on a loopback socket, which answers as a test tells it to."""
+
+import json
+import re
+import threading
+from dataclasses import dataclass, field
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+_MESSAGE = re.compile(r'<(message-\w+) id="(\d+)" role="([^"]+)">\n(.*?)\n</\1>', re.DOTALL)
+_NOTE = re.compile(r"^<((?!message-)(\w+)-[0-9a-f]{10})>\n(.*?)\n</\1>", re.DOTALL | re.MULTILINE)
+
+
+@dataclass
+class Reply:
+    """For what a plain string or dict cannot say: an HTTP error, or a reply that is cut off."""
+
+    content: str | None = ""
+    finish_reason: str = "stop"
+    status: int = 200
+    headers: dict = field(default_factory=dict)
+
+
+class Asked:
+    """One request, taken apart."""
+
+    def __init__(self, body, headers):
+        self.body, self.headers = body, headers
+        self.system, self.user = (message["content"] for message in body["messages"])
+        self.messages = [(int(at), role, text) for _, at, role, text in _MESSAGE.findall(self.user)]
+        self.notes = {name: text for _, name, text in _NOTE.findall(self.user)}
+
+    @property
+    def form(self):
+        marks = {'"claims"': "claims", '"tie"': "pair", '"5"': "scale", '"fail"': "binary"}
+        return next((form for mark, form in marks.items() if mark in self.system), "text")
+
+    def text_of(self, role):
+        return next((text for _, each, text in reversed(self.messages) if each == role), "")
+
+    @property
+    def answer(self):
+        return self.text_of("assistant")
+
+    def verdict(self, verdict, confidence=0.9, reason=None):
+        """A well-formed reply that quotes the last message. True and False suit either kind of rubric."""
+        if isinstance(verdict, bool):
+            verdict = (("fail", "pass"), ("1", "5"))[self.form == "scale"][verdict]
+        at, _, text = next(message for message in reversed(self.messages) if message[2].strip())
+        return {
+            "reason": reason or f"Scripted as {verdict}.",
+            "evidence": [{"message": at, "quote": text[:40]}],
+            "verdict": str(verdict),
+            "confidence": confidence,
+        }
+
+    def claims(self):
+        """Each sentence of the answer is a claim, supported if another message has it word for word."""
+        claims = []
+        for sentence in filter(None, map(str.strip, re.split(r"[.。\n]", self.answer))):
+            sources = [at for at, role, text in self.messages if role != "assistant" and sentence in text]
+            claims.append(
+                {
+                    "claim": sentence,
+                    "quote": sentence,
+                    "message": sources[0] if sources else None,
+                    "span": sentence if sources else "",
+                    "verdict": "supported" if sources else "unsupported",
+                }
+            )
+        return {"claims": claims, "confidence": 0.9}
+
+
+def fails_on(*words):
+    """A script under which an answer that holds one of the words fails, and loses a comparison."""
+
+    def is_bad(text):
+        return any(word in text for word in words)
+
+    def script(asked):
+        if asked.form == "claims":
+            return asked.claims()
+        if asked.form == "pair":
+            a, b = is_bad(asked.text_of("answer A")), is_bad(asked.text_of("answer B"))
+            return {"reason": "Scripted.", "verdict": "tie" if a == b else "B" if a else "A"}
+        return asked.user if asked.form == "text" else asked.verdict(not is_bad(asked.answer))
+
+    return script
+
+
+class ScriptedJudge:
+    """`script(asked)` returns a dict, a string or a Reply. By default an answer that says WRONG fails."""
+
+    model = "scripted-judge"
+
+    def __init__(self, script=None):
+        self.script = script or fails_on("WRONG")
+        self.requests = []
+        self._server = ThreadingHTTPServer(("127.0.0.1", 0), _Handler)
+        self._server.judge = self
+        self.url = f"http://127.0.0.1:{self._server.server_port}/v1"
+
+    def __enter__(self):
+        threading.Thread(target=self._server.serve_forever, args=(0.01,), daemon=True).start()
+        return self
+
+    def __exit__(self, *_):
+        self._server.shutdown()
+        self._server.server_close()
+
+    @property
+    def flags(self):
+        return ["--judge-url", self.url, "--judge-model", self.model]
+
+    def settings(self, **more):
+        """The [judge] section."""
+        return {"url": self.url, "model": self.model, **more}
+
+
+class _Handler(BaseHTTPRequestHandler):
+    def do_POST(self):
+        body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
+        asked = Asked(body, {name.lower(): value for name, value in self.headers.items()})
+        self.server.judge.requests.append(asked)
+        reply = self.server.judge.script(asked)
+        if not isinstance(reply, Reply):
+            reply = Reply(reply if isinstance(reply, str) else json.dumps(reply, ensure_ascii=False))
+        message = {"role": "assistant", "content": reply.content}
+        completion = {
+            "model": body["model"],
+            "choices": [{"index": 0, "message": message, "finish_reason": reply.finish_reason}],
+            "usage": {"prompt_tokens": 1000, "completion_tokens": 100},
+        }
+        payload = json.dumps(completion if reply.status == 200 else {"error": {"message": reply.content}})
+        self.send_response(reply.status)
+        for name, value in {"Content-Type": "application/json", **reply.headers}.items():
+            self.send_header(name, value)
+        self.send_header("Content-Length", str(len(payload)))
+        self.end_headers()
+        self.wfile.write(payload.encode())
+
+    def log_message(self, *_):
+        pass
