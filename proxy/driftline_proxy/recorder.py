@@ -1,0 +1,47 @@
+"""What every way in shares: a spool writer that sees no credential."""
+
+import logging
+import secrets
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from driftline_proxy.credentials import CredentialFilter, RawHeaders
+from driftline_proxy.secret import load_secret
+from driftline_proxy.spool.recording import Recording
+from driftline_proxy.spool.writer import SpoolWriter
+
+if TYPE_CHECKING:
+    from driftline_proxy.settings import ProxySettings
+
+log = logging.getLogger(__name__)
+
+
+class Recorder:
+    """`labels` are x-driftline-* headers for the calls that do not bring their own."""
+
+    def __init__(self, data: Path, settings: "ProxySettings", labels: dict[str, str] | None = None) -> None:
+        self.secret = _secret_or_stand_in(data)
+        self.body_limit = settings.body_limit
+        self.writer = SpoolWriter(data / "spool", settings.spool_cap).start()
+        self.credentials = CredentialFilter(self.secret, settings.readable_headers)
+        self._labels = labels or {}
+
+    def open(self, upstream: str, method: str, url: str, raw_headers: RawHeaders) -> Recording:
+        headers = self.credentials.headers(raw_headers)
+        if self._labels:
+            given = {name for name, _ in headers}
+            headers += [label for label in self._labels.items() if label[0] not in given]
+        caller = self.credentials.caller(raw_headers, url)
+        masked_url = self.credentials.url(url)
+        return Recording(self.writer, self.body_limit, upstream, method, masked_url, headers, caller)
+
+    def close(self) -> None:
+        self.writer.close()
+
+
+def _secret_or_stand_in(data: Path) -> bytes:
+    try:
+        return load_secret(data)
+    except OSError as error:
+        log.warning("cannot use %s as the data folder: %s", data, error.strerror)
+        return secrets.token_bytes(32)

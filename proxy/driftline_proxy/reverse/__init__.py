@@ -1,0 +1,1 @@
+"""The reverse proxy: what an app reaches once its base URL is changed."""

@@ -1,0 +1,125 @@
+"""One worker of the reverse proxy."""
+
+import asyncio
+import gc
+import hmac
+import logging
+import signal
+import socket
+from pathlib import Path
+
+import uvloop
+from aiohttp import web
+
+from driftline_proxy.error_shapes import error_body
+from driftline_proxy.recorder import Recorder
+from driftline_proxy.reverse.heads import wire_bytes
+from driftline_proxy.reverse.relay import Relay
+from driftline_proxy.reverse.upstream import BUFFER_BYTES, HEADER_BYTES, HEADER_COUNT, Upstream
+from driftline_proxy.routes import NoRoute, Route, Router
+from driftline_proxy.settings import ProxySettings
+
+BACKLOG = 4096
+
+
+class ReverseProxy:
+    def __init__(self, settings: ProxySettings, recorder: Recorder) -> None:
+        self._settings = settings
+        self._recorder = recorder
+        self._router = Router(settings, recorder.secret)
+        self._token = settings.token.get_secret_value().encode() if settings.token else b""
+        self._upstreams: dict[Route, Upstream] = {}
+        self._open: set[Relay] = set()
+        self._stopping = False
+
+    async def handle(self, request: web.BaseRequest) -> web.StreamResponse:
+        if self._token and not self._has_token(request):
+            return self._refuse(request, 401, "this proxy needs its token in the x-driftline-token header")
+        try:
+            route, target = self._router.resolve(request.raw_path, "api-key" in request.headers)
+        except NoRoute as error:
+            return self._refuse(request, error.status, str(error))
+        if route not in self._upstreams:
+            self._upstreams[route] = Upstream(route, self._settings)
+        relay = Relay(request, self._router, route, target, self._recorder)
+        relay.keep_alive &= not self._stopping
+        self._open.add(relay)
+        try:
+            return await relay.run(self._upstreams[route])
+        finally:
+            self._open.discard(relay)
+
+    async def stop(self) -> None:
+        """Calls get a grace; channels, which may never end, do not prolong it."""
+        self._stopping = True
+        for relay in self._open:
+            relay.keep_alive = False
+        clock = asyncio.get_running_loop().time
+        deadline = clock() + self._settings.grace_seconds
+        while clock() < deadline and not all(relay.is_channel for relay in self._open):
+            await asyncio.sleep(0.02)
+        for relay in list(self._open):
+            relay.cut_off()
+        for upstream in list(self._upstreams.values()):
+            await upstream.close()
+
+    def _has_token(self, request: web.BaseRequest) -> bool:
+        return hmac.compare_digest(wire_bytes(request.headers.get("x-driftline-token", "")), self._token)
+
+    def _refuse(self, request: web.BaseRequest, status: int, message: str) -> web.Response:
+        self._recorder.writer.count("refused")
+        body = error_body(status, message, request.raw_path, request.headers)
+        return web.Response(status=status, body=body, content_type="application/json")
+
+
+def serve(listener: socket.socket, settings: ProxySettings, data: Path, labels: dict[str, str]) -> None:
+    """Runs until SIGTERM or SIGINT."""
+    recorder = Recorder(data, settings, labels)
+    # The collector need not walk the loaded modules again and again.
+    gc.freeze()
+    try:
+        uvloop.run(_serve(listener, ReverseProxy(settings, recorder)))
+    finally:
+        recorder.close()
+
+
+async def _serve(listener: socket.socket, proxy: ReverseProxy) -> None:
+    loop, stop = asyncio.get_running_loop(), asyncio.Event()
+    for number in (signal.SIGTERM, signal.SIGINT):
+        loop.add_signal_handler(number, stop.set)
+    logger = logging.getLogger(__name__)
+    logger.addFilter(_without_details)
+    http = web.Server(
+        proxy.handle,
+        handler_cancellation=True,
+        access_log=None,
+        logger=logger,
+        auto_decompress=False,
+        read_bufsize=BUFFER_BYTES,
+        max_line_size=HEADER_BYTES,
+        max_field_size=HEADER_BYTES,
+        max_headers=HEADER_COUNT,
+    )
+    server = await loop.create_server(http, sock=listener, backlog=BACKLOG)
+    await stop.wait()
+    server.close()
+    await proxy.stop()
+    await _close_connections(http)
+
+
+async def _close_connections(http: web.Server) -> None:
+    """A closing transport still sends what it holds, so give it a moment."""
+    for connection in http.connections:
+        if connection.transport:
+            connection.transport.close()
+    clock = asyncio.get_running_loop().time
+    deadline = clock() + 1
+    while clock() < deadline and any(connection.transport for connection in http.connections):
+        await asyncio.sleep(0.01)
+
+
+def _without_details(record: logging.LogRecord) -> bool:
+    """A parser's error quotes the offending line, which may hold a key."""
+    error = record.exc_info[1] if record.exc_info else None
+    record.msg, record.args, record.exc_info = "a request failed: %s", (type(error).__name__,), None
+    return True

@@ -1,0 +1,70 @@
+"""The proxy as a whole: its ports and the workers behind them."""
+
+import logging
+import os
+import socket
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+
+from driftline_proxy.settings import ProxySettings
+from driftline_proxy.workers import Work, Workers
+
+_BACKLOG = 4096
+
+
+class CannotListen(Exception):
+    pass
+
+
+def listen(host: str, port: int) -> socket.socket:
+    """Workers share this socket, so connections wait in its queue while one is being replaced."""
+    family = socket.AF_INET6 if ":" in host else socket.AF_INET
+    try:
+        return socket.create_server(
+            (socket.getaddrinfo(host, port, family)[0][4][0], port), family=family, backlog=_BACKLOG
+        )
+    except socket.gaierror as error:
+        raise CannotListen(f"the proxy cannot listen on {host}: {error.strerror}") from None
+    except OSError as error:
+        cause = os.strerror(error.errno or 0).lower()
+        raise CannotListen(f"the proxy cannot listen on {host} port {port}: {cause}") from None
+
+
+def local_url(listener: socket.socket) -> str:
+    host, port = listener.getsockname()[:2]
+    host = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(host, host)
+    return f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
+
+
+class ProxyService:
+    """Listens from the moment it is made. Raises CannotListen."""
+
+    def __init__(self, settings: ProxySettings, data: Path, labels: dict[str, str] | None = None) -> None:
+        self._settings = settings
+        self._listeners = [listen(settings.host, settings.port)]
+        self.url = local_url(self._listeners[0])
+        self.intercept_url = ""
+        arguments = (settings, data, labels or {})
+        self._works: list[Work] = [partial(_reverse, self._listeners[0], *arguments)] * settings.workers
+
+    def run(self, wanted: Callable[[], bool] | None = None) -> None:
+        """Until SIGTERM or SIGINT, or until `wanted` says no."""
+        logging.basicConfig(format="driftline proxy: %(message)s")
+        workers = Workers(self._works)
+        try:
+            workers.keep_running(wanted)
+        finally:
+            self.close()
+            workers.stop(self._settings.grace_seconds)
+
+    def close(self) -> None:
+        for listener in self._listeners:
+            listener.close()
+
+
+def _reverse(listener: socket.socket, settings: ProxySettings, data: Path, labels: dict[str, str]) -> None:
+    # Imported in the worker, which keeps the supervising process small.
+    from driftline_proxy.reverse.server import serve
+
+    serve(listener, settings, data, labels)
