@@ -1,0 +1,1 @@
+"""Eval sets: their cases, and the files that hold them."""

@@ -1,0 +1,1 @@
+"""What a release has to meet, and the verdict on a run."""

@@ -1,0 +1,1 @@
+"""Turns failed tasks into tests."""

@@ -1,0 +1,1 @@
+"""The first sieve: checks that need no model."""

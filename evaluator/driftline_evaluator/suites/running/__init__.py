@@ -1,0 +1,1 @@
+"""Asks a target each case and sieves its answers."""

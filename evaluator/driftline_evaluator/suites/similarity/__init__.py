@@ -1,0 +1,1 @@
+"""The second sieve: how close an answer is to its reference."""

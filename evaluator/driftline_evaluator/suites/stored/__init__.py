@@ -1,0 +1,1 @@
+"""Suites, runs and business figures in the store."""

@@ -1,0 +1,1 @@
+"""Reads rules from plain English and Chinese."""
