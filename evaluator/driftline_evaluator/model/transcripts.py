@@ -32,3 +32,15 @@ class Transcript:
     workspace: str = ""  # a coding agent's working folder
     success: bool | None = None  # reported by the application, for the last task
     finished: bool = True  # False while the agent may still add to it
+
+    @property
+    def last_time(self) -> datetime | None:
+        return max((message.time for message in self.messages if message.time), default=None)
+
+    def check(self) -> None:
+        """Raises ValueError for a transcript from outside that could not be stored."""
+        if any(not 0 <= call.reply_index < len(self.messages) for call in self.calls):
+            raise ValueError("a call's reply_index is no index of the messages")
+        times = [self.time, *(each.time for each in self.messages), *(each.facts.time for each in self.calls)]
+        if any(time and not time.tzinfo for time in times):
+            raise ValueError("a time has no offset from UTC")

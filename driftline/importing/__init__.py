@@ -1,0 +1,1 @@
+"""What `driftline import` shows while it runs and when it ends."""

@@ -1,0 +1,1 @@
+"""The Claude Code hook and the OpenCode plugin: what they report, and how they are installed."""

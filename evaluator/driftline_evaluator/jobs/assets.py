@@ -1,0 +1,12 @@
+"""Keeps up with the Skill folders that the config file names."""
+
+from driftline_evaluator.assets.shelf import SkillShelf
+from driftline_evaluator.context import Context
+from driftline_evaluator.job import Job
+
+
+def read_skill_folders(context: Context) -> None:
+    context.shared(SkillShelf).read_configured_folders()
+
+
+JOBS = [Job("skills", read_skill_folders, lambda _: 300)]

@@ -1,0 +1,1 @@
+SELECT * FROM skills FINAL ORDER BY app, name, since
