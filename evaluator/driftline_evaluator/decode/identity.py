@@ -9,7 +9,7 @@ from urllib.parse import unquote
 from driftline_evaluator.decode.values import as_text, mapping, parse_json, string
 from driftline_evaluator.model.calls import DEFAULT_APP, CallFacts, CallKind
 from driftline_evaluator.model.messages import Json
-from driftline_proxy.capture import Opening
+from driftline_proxy.capture import Frame, Opening
 
 HeaderMap = Mapping[str, str]
 
@@ -73,12 +73,15 @@ def split_url(url: str) -> tuple[str, str, str]:
     return host.rpartition("@")[2], (slash + path).rstrip("/"), query
 
 
-def start_facts(opening: Opening, headers: HeaderMap, kind: CallKind, source: str) -> CallFacts:
-    """What is known of a call from its opening alone."""
+def start_facts(
+    opening: Opening, headers: HeaderMap, kind: CallKind, source: str, frame: Frame | None = None
+) -> CallFacts:
+    """What is known of a call from its opening alone. On a channel, `frame` is the one that starts it."""
+    start = frame or opening
     host = split_url(opening.url)[0]
     facts = CallFacts(
-        id=opening.id,
-        time=datetime.fromtimestamp(opening.time, UTC),
+        id=start.id,
+        time=datetime.fromtimestamp(start.time, UTC),
         kind=kind,
         source=source,
         provider=(opening.upstream or host) if kind == "mcp" else _provider(host, opening.upstream),
@@ -159,7 +162,7 @@ def _provider(host: str, upstream: str) -> str:
 
 
 def _tag(headers: HeaderMap, name: str) -> str:
-    """Clients send text that is not ASCII as UTF-8, which may have been read as Latin-1, or percent-encoded."""
+    """Text that is not ASCII comes percent-encoded, or as UTF-8 that may have been read as Latin-1."""
     value = headers.get("x-driftline-" + name)
     if not value:
         return ""

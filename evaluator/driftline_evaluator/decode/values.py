@@ -4,10 +4,12 @@ import json
 from typing import Any
 
 import orjson
+from pydantic_core import from_json
 
 from driftline_evaluator.model.messages import Json
 
 _LARGEST_COUNT = 2**32 - 1
+_HEAD_BYTES = 1 << 16
 
 
 def parse_json(data: bytes | str) -> Any:
@@ -17,11 +19,21 @@ def parse_json(data: bytes | str) -> Any:
     except orjson.JSONDecodeError:
         pass
     text = data.decode("utf-8-sig", "replace") if isinstance(data, bytes) else data
+    if not text.lstrip().startswith(("{", "[")):
+        return None
     try:
         lenient = json.loads(text, strict=False, parse_constant=lambda _: None)
         written = json.dumps(lenient, ensure_ascii=False)
         return orjson.loads(written.encode("utf-16", "surrogatepass").decode("utf-16", "replace"))
     except (ValueError, RecursionError):
+        return None
+
+
+def read_head(data: bytes) -> Any:
+    """What the start of a JSON document says, when the rest was cut off; None when it is not JSON."""
+    try:
+        return from_json(data[:_HEAD_BYTES].decode(errors="ignore"), allow_partial="trailing-strings")
+    except ValueError:
         return None
 
 

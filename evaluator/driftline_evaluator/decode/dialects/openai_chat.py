@@ -44,7 +44,8 @@ class OpenAiChat(Dialect):
     def read_reply(self, events: list[Json], body: Json) -> Reply | None:
         if not any("choices" in event for event in events):
             return None
-        reply, turn, usage = Reply(), ChatTurn(), {}
+        reply, turn = Reply(), ChatTurn()
+        usage: Any = None
         for event in events:
             reply.id = reply.id or string(event.get("id"))
             reply.model = reply.model or string(event.get("model"))

@@ -1,0 +1,86 @@
+"""Taking in traffic, and how that is going."""
+
+from dataclasses import dataclass
+from datetime import UTC, datetime, timedelta
+
+from pydantic import Field
+
+from driftline_evaluator.api.operation import Input, operation
+from driftline_evaluator.context import Context
+from driftline_evaluator.decode.traffic import TrafficDecoder
+from driftline_evaluator.ingest.drain import Drain, save_decoded
+from driftline_evaluator.ingest.redecode import Redecoded, redecode
+from driftline_evaluator.ingest.sent_exchanges import SentExchange, as_traffic
+from driftline_evaluator.records.reader import call_rows
+from driftline_evaluator.scope import Scope
+from driftline_proxy.spool.status import SpoolStatus
+
+
+class StatusQuery(Input):
+    hours: float = Field(24, gt=0, le=24 * 366, description="How far back the calls are counted.")
+
+
+@dataclass
+class UndecodedGroup:
+    method: str
+    address: str
+    cause: str
+    calls: int
+
+
+@dataclass
+class IngestStatus:
+    spool: SpoolStatus
+    hours: float
+    calls: int
+    undecoded: int
+    undecoded_share: float | None
+    truncated: int
+    last_call: datetime | None
+    most_undecoded: list[UndecodedGroup]
+
+
+class Exchanges(Input):
+    exchanges: list[SentExchange]
+
+
+@dataclass
+class SavedExchanges:
+    added: int
+    unchanged: int
+
+
+@operation("GET", "ingest/status")
+def status(context: Context, request: StatusQuery) -> IngestStatus:
+    """The spool's lag and drops, and how many of the recent calls no decoder understood."""
+    since = datetime.now(UTC) - timedelta(hours=request.hours)
+    counts = context.store.rows("ingest/counts", since=since)[0]
+    groups = context.store.rows("ingest/undecoded", since=since) if counts["undecoded"] else []
+    return IngestStatus(
+        spool=context.shared(Drain).status(),
+        hours=request.hours,
+        undecoded_share=counts["undecoded"] / counts["calls"] if counts["calls"] else None,
+        most_undecoded=[UndecodedGroup(**group) for group in groups],
+        **counts,
+    )
+
+
+@operation("POST", "ingest/exchanges")
+def add_exchanges(context: Context, request: Exchanges) -> SavedExchanges:
+    """Decode and store HTTP exchanges that another tool recorded. The counts are of calls."""
+    decoder, traffic = TrafficDecoder("har", context.settings.body_limit), as_traffic(request.exchanges)
+    decoded = [call for item in traffic for call in decoder.take(item)] + decoder.overdue(float("inf"))
+    calls = {call.facts.id: call for call in decoded}
+    stored = {
+        row["id"]
+        for row in call_rows(context.store, [(call.facts.time, each) for each, call in calls.items()])
+    }
+    new = [call for each, call in calls.items() if each not in stored]
+    save_decoded(context, decoder, new, traffic)
+    return SavedExchanges(added=len(new), unchanged=len(stored))
+
+
+@operation("POST", "ingest/redecode")
+def decode_again(context: Context, request: Scope) -> Redecoded:
+    """Offer the calls that were kept raw to today's decoders."""
+    return redecode(context, request)

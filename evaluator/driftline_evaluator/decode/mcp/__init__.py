@@ -1,0 +1,1 @@
+"""MCP calls, over any transport and in any version of the protocol."""
