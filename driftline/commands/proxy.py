@@ -67,7 +67,7 @@ def proxy(
     """Run the proxy alone: forward calls and append them to the spool."""
     from driftline.config import load_config
     from driftline_proxy.outbound import is_loopback
-    from driftline_proxy.service import CannotListen, ProxyService
+    from driftline_proxy.service import CannotStart, ProxyService
 
     flags = {
         "proxy.host": host,
@@ -78,9 +78,13 @@ def proxy(
     config = load_config(file, data, {**flags, **upstream_flags(upstream)})
     try:
         service = ProxyService(config.proxy, config.data)
-    except CannotListen as error:
+    except CannotStart as error:
         raise BadInput(str(error)) from None
     note(f"driftline proxy: listening on {service.url}, recording into {config.spool_folder}")
+    if service.certificate:
+        note(
+            f"driftline proxy: HTTPS_PROXY={service.intercept_url}, for programs that trust {service.certificate}"
+        )
     if not is_loopback(config.proxy.host) and not config.proxy.token:
         note("driftline proxy: anyone who reaches this port can use it; DRIFTLINE_PROXY_TOKEN sets a token")
     service.run()

@@ -34,6 +34,7 @@ class Route:
     recorded_base: str
     query: str
     basic_auth: bytes  # from the URL's user and password
+    intercepted: bool = False  # the client believes that it talks to the upstream itself
 
     @classmethod
     def parse(cls, name: str, prefix: str, url: str) -> "Route":
@@ -60,6 +61,10 @@ class Router:
             self._default = Route.parse(DEFAULT_ROUTE, "", settings.default_upstream)
         self._openai_is_built_in = "openai" not in settings.upstreams
         self._secret = secret
+
+    @property
+    def routes(self) -> list[Route]:
+        return [*self._named.values(), *([self._default] if self._default else [])]
 
     def resolve(self, target: str, has_azure_key: bool = False) -> tuple[Route, str]:
         """The route, and the path and query to ask of it."""

@@ -7,13 +7,14 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
+from driftline_proxy.outbound import is_loopback
 from driftline_proxy.settings import ProxySettings
 from driftline_proxy.workers import Work, Workers
 
 _BACKLOG = 4096
 
 
-class CannotListen(Exception):
+class CannotStart(Exception):
     pass
 
 
@@ -25,10 +26,10 @@ def listen(host: str, port: int) -> socket.socket:
             (socket.getaddrinfo(host, port, family)[0][4][0], port), family=family, backlog=_BACKLOG
         )
     except socket.gaierror as error:
-        raise CannotListen(f"the proxy cannot listen on {host}: {error.strerror}") from None
+        raise CannotStart(f"the proxy cannot listen on {host}: {error.strerror}") from None
     except OSError as error:
         cause = os.strerror(error.errno or 0).lower()
-        raise CannotListen(f"the proxy cannot listen on {host} port {port}: {cause}") from None
+        raise CannotStart(f"the proxy cannot listen on {host} port {port}: {cause}") from None
 
 
 def local_url(listener: socket.socket) -> str:
@@ -38,15 +39,21 @@ def local_url(listener: socket.socket) -> str:
 
 
 class ProxyService:
-    """Listens from the moment it is made. Raises CannotListen."""
+    """Listens from the moment it is made. Raises CannotStart."""
 
     def __init__(self, settings: ProxySettings, data: Path, labels: dict[str, str] | None = None) -> None:
         self._settings = settings
         self._listeners = [listen(settings.host, settings.port)]
         self.url = local_url(self._listeners[0])
         self.intercept_url = ""
+        self.certificate: Path | None = None
         arguments = (settings, data, labels or {})
         self._works: list[Work] = [partial(_reverse, self._listeners[0], *arguments)] * settings.workers
+        if settings.intercept_port is not None:
+            self.certificate = _intercept_certificate(settings, data)
+            self._listeners.append(listen(settings.host, settings.intercept_port))
+            self.intercept_url = local_url(self._listeners[1])
+            self._works.append(partial(_intercept, self._listeners[1], *arguments))
 
     def run(self, wanted: Callable[[], bool] | None = None) -> None:
         """Until SIGTERM or SIGINT, or until `wanted` says no."""
@@ -68,3 +75,20 @@ def _reverse(listener: socket.socket, settings: ProxySettings, data: Path, label
     from driftline_proxy.reverse.server import serve
 
     serve(listener, settings, data, labels)
+
+
+def _intercept(listener: socket.socket, settings: ProxySettings, data: Path, labels: dict[str, str]) -> None:
+    from driftline_proxy.intercept.server import serve
+
+    serve(listener, settings, data, labels)
+
+
+def _intercept_certificate(settings: ProxySettings, data: Path) -> Path:
+    from driftline_proxy.intercept.authority import ensure_certificate
+
+    if not is_loopback(settings.host) and not settings.token:
+        raise CannotStart("HTTPS_PROXY mode reaches any host, so off loopback it needs DRIFTLINE_PROXY_TOKEN")
+    try:
+        return ensure_certificate(data)
+    except OSError as error:
+        raise CannotStart(f"cannot keep the certificate authority in {data}: {error.strerror}") from None

@@ -191,7 +191,7 @@ class Relay:
         self.is_channel = True
         self._recording.become_channel(Transport.EVENT_STREAM)
         events = EventFramer(self._recording, self._recorder.body_limit, encoding)
-        if sized or encoding not in ("", "identity"):
+        if sized or self._route.intercepted or encoding not in ("", "identity"):
             return events, None
         return events, EndpointRewriter(self._router, self._route, self._request.raw_path, self._target)
 

@@ -6,6 +6,7 @@ import hmac
 import logging
 import signal
 import socket
+from collections.abc import Callable
 from pathlib import Path
 
 import uvloop
@@ -23,10 +24,10 @@ BACKLOG = 4096
 
 
 class ReverseProxy:
-    def __init__(self, settings: ProxySettings, recorder: Recorder) -> None:
+    def __init__(self, settings: ProxySettings, router: Router, recorder: Recorder) -> None:
         self._settings = settings
         self._recorder = recorder
-        self._router = Router(settings, recorder.secret)
+        self._router = router
         self._token = settings.token.get_secret_value().encode() if settings.token else b""
         self._upstreams: dict[Route, Upstream] = {}
         self._open: set[Relay] = set()
@@ -78,12 +79,15 @@ def serve(listener: socket.socket, settings: ProxySettings, data: Path, labels: 
     # The collector need not walk the loaded modules again and again.
     gc.freeze()
     try:
-        uvloop.run(_serve(listener, ReverseProxy(settings, recorder)))
+        proxy = ReverseProxy(settings, Router(settings, recorder.secret), recorder)
+        uvloop.run(serve_until_signal(listener, proxy))
     finally:
         recorder.close()
 
 
-async def _serve(listener: socket.socket, proxy: ReverseProxy) -> None:
+async def serve_until_signal(
+    listener: socket.socket, proxy: ReverseProxy, on_signal: Callable[[], None] = lambda: None
+) -> None:
     loop, stop = asyncio.get_running_loop(), asyncio.Event()
     for number in (signal.SIGTERM, signal.SIGINT):
         loop.add_signal_handler(number, stop.set)
@@ -103,6 +107,7 @@ async def _serve(listener: socket.socket, proxy: ReverseProxy) -> None:
     server = await loop.create_server(http, sock=listener, backlog=BACKLOG)
     await stop.wait()
     server.close()
+    on_signal()
     await proxy.stop()
     await _close_connections(http)
 

@@ -1,0 +1,1 @@
+"""HTTPS_PROXY mode, for programs whose base URL cannot be changed."""
