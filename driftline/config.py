@@ -22,6 +22,10 @@ class Config(EvaluatorSettings):
     proxy: ProxySettings = Field(default_factory=ProxySettings)
     dashboard: DashboardSettings = Field(default_factory=DashboardSettings)
 
+    @property
+    def body_limit(self) -> int:
+        return self.proxy.body_limit
+
 
 def load_config(
     file: Path | None = None, data: Path | None = None, flags: Mapping[str, Any] | None = None

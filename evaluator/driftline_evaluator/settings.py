@@ -15,6 +15,7 @@ from driftline_evaluator.operations.settings import RetentionSettings
 from driftline_evaluator.section import ConfigPath, Section
 from driftline_evaluator.suites.settings import SuitesSettings
 from driftline_evaluator.tasks.settings import TasksSettings
+from driftline_proxy.spool.format import DEFAULT_BODY_LIMIT_MIB, MIB
 from driftline_sql.settings import StoreSettings
 
 
@@ -49,6 +50,11 @@ class EvaluatorSettings(Section):
     @property
     def zone(self) -> ZoneInfo:
         return ZoneInfo(self.timezone)
+
+    @property
+    def body_limit(self) -> int:
+        """The bytes of one body that are recorded, after unpacking too."""
+        return DEFAULT_BODY_LIMIT_MIB * MIB
 
     @property
     def spool_folder(self) -> Path:

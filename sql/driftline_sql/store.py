@@ -44,6 +44,11 @@ def next_version() -> int:
         return _last_version
 
 
+def as_stored(moment: datetime) -> datetime:
+    """Time columns keep milliseconds."""
+    return moment.replace(microsecond=moment.microsecond // 1000 * 1000)
+
+
 class Store:
     """Safe across threads, and blocking: keep it off an event loop. Times are aware datetimes."""
 

@@ -8,8 +8,11 @@ import orjson
 from driftline_sql.store import Store, next_version
 
 
-def add_work(store: Store, topic: str, payload: Any) -> None:
-    store.insert("work", [{"topic": topic, "id": next_version(), "payload": orjson.dumps(payload).decode()}])
+def add_work(store: Store, topic: str, *payloads: Any) -> None:
+    rows = [
+        {"topic": topic, "id": next_version(), "payload": orjson.dumps(each).decode()} for each in payloads
+    ]
+    store.insert("work", rows)
 
 
 def pending_work(store: Store, topic: str, limit: int = 100) -> dict[int, Any]:

@@ -66,6 +66,8 @@ CREATE TABLE IF NOT EXISTS calls (
     link_keys Array(UInt64) CODEC(ZSTD(3)),
     version UInt64 CODEC(Delta, ZSTD(3)),
     INDEX by_id id TYPE bloom_filter(0.001) GRANULARITY 1,
+    INDEX by_session_key session_key TYPE bloom_filter(0.001) GRANULARITY 1,
+    INDEX by_task_key task_key TYPE bloom_filter(0.001) GRANULARITY 1,
     INDEX by_response_id response_id TYPE bloom_filter(0.001) GRANULARITY 1
 )
 ENGINE = ReplacingMergeTree(version)
@@ -93,6 +95,7 @@ CREATE TABLE IF NOT EXISTS transcripts (
     history Array(FixedString(32)) CODEC(ZSTD(3)),
     message_times Array(Nullable(DateTime64(3, 'UTC'))) CODEC(ZSTD(3)),
     call_ids Array(String) CODEC(ZSTD(3)),
+    call_times Array(DateTime64(3, 'UTC')) CODEC(ZSTD(3)),
     reply_indexes Array(UInt32) CODEC(ZSTD(3)),
     digest String,
     version UInt64

@@ -8,10 +8,10 @@ CREATE TABLE IF NOT EXISTS call_links (
     role LowCardinality(String),
     agent_key String CODEC(ZSTD(3)),
     predecessor String CODEC(ZSTD(3)),
-    -- How it got its session: see driftline_evaluator.sessions.links.Basis.
+    -- How it got its session: see driftline_evaluator.sessions.clues.Basis.
     basis LowCardinality(String),
     claimed Bool,
-    -- The keys under which it can still be found; they go as it is continued.
+    -- The keys under which another call can still find it.
     offers Array(UInt64) CODEC(ZSTD(3)),
     version UInt64 CODEC(Delta, ZSTD(3)),
     INDEX by_offer offers TYPE bloom_filter(0.001) GRANULARITY 1

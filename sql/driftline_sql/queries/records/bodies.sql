@@ -1,0 +1,3 @@
+SELECT hash, body FROM bodies
+WHERE app = {app:String} AND hash IN {keys:Array(FixedString(32))}
+LIMIT 1 BY hash

@@ -1,0 +1,3 @@
+SELECT * FROM calls FINAL
+WHERE (time, id) IN {keys:Array(Tuple(DateTime64(3, 'UTC'), String))}
+ORDER BY time, id

@@ -1,0 +1,1 @@
+DELETE FROM calls WHERE (time, id) IN {calls:Array(Tuple(DateTime64(3, 'UTC'), String))}

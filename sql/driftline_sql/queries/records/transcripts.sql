@@ -1,0 +1,1 @@
+SELECT * FROM transcripts FINAL WHERE session_id IN {keys:Array(String)}
