@@ -1,0 +1,1 @@
+"""Moves data from the spool to tasks."""

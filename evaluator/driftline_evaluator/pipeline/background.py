@@ -1,0 +1,89 @@
+"""The evaluator's background work: the pipeline on a thread of its own, and the scheduled jobs."""
+
+import importlib
+import logging
+import pkgutil
+import threading
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from datetime import UTC, datetime, timedelta
+from functools import partial
+
+from apscheduler.schedulers.background import BackgroundScheduler
+
+from driftline_evaluator import jobs
+from driftline_evaluator.context import Context
+from driftline_evaluator.job import Job
+from driftline_evaluator.pipeline.job_log import JobLog
+from driftline_evaluator.pipeline.runner import Pipeline
+
+_POLL_SECONDS = 0.5
+_RETRY_SECONDS = 5.0
+# Other hosts, imports and events add work without passing through this spool.
+_IDLE_LOOK_SECONDS = 2.0
+_FIRST_RUN_DELAY = timedelta(seconds=3)
+
+
+def all_jobs() -> list[Job]:
+    modules = [
+        importlib.import_module(f"{jobs.__name__}.{each.name}")
+        for each in pkgutil.iter_modules(jobs.__path__)
+    ]
+    return [job for module in modules for job in module.JOBS]
+
+
+@contextmanager
+def running_in_background(context: Context, *, ingest_only: bool) -> Iterator[None]:
+    job_log = context.shared(JobLog)
+    # APScheduler warns whenever a job is still busy at its next turn, which is expected here.
+    logging.getLogger("apscheduler").setLevel(logging.ERROR)
+    scheduler = BackgroundScheduler(timezone=UTC, job_defaults={"coalesce": True, "misfire_grace_time": None})
+    for job in [] if ingest_only else all_jobs():
+        scheduler.add_job(
+            job_log.run,
+            "interval",
+            args=(job.name, partial(job.run, context)),
+            seconds=job.every_seconds(context.settings),
+            next_run_time=datetime.now(UTC) + _FIRST_RUN_DELAY,
+        )
+    pump = threading.Thread(target=_Pump(context, ingest_only).run, name="pipeline")
+    pump.start()
+    scheduler.start()
+    try:
+        yield
+    finally:
+        context.stopping.set()
+        pump.join()
+        scheduler.shutdown()
+
+
+class _Pump:
+    """Taking in the spool comes first; sessions and tasks get the time that is left."""
+
+    def __init__(self, context: Context, ingest_only: bool) -> None:
+        self._stopping = context.stopping
+        self._pipeline = context.shared(Pipeline)
+        self._job_log = context.shared(JobLog)
+        self._ingest_only = ingest_only
+        self._busy = False
+        self._next_look = 0.0
+
+    def run(self) -> None:
+        while not self._stopping.is_set():
+            self._busy = False
+            worked = self._job_log.run("ingest", self._take_in)
+            if not self._ingest_only and time.monotonic() >= self._next_look:
+                worked &= self._job_log.run("tasks", self._advance)
+            # Even when busy, pause long enough for a waiting request to get the pipeline's lock.
+            self._stopping.wait(_RETRY_SECONDS if not worked else 0.002 if self._busy else _POLL_SECONDS)
+        self._job_log.run("ingest", self._take_in)
+
+    def _take_in(self) -> None:
+        self._busy = not self._pipeline.take_in()
+
+    def _advance(self) -> None:
+        if self._pipeline.advance():
+            self._busy = True
+        else:
+            self._next_look = time.monotonic() + _IDLE_LOOK_SECONDS

@@ -1,0 +1,104 @@
+"""Cuts sessions into tasks and stores them, in place of what was derived from those sessions before."""
+
+import logging
+from collections.abc import Sequence
+from dataclasses import fields
+
+from driftline_evaluator.assets.detect import AssetDetector
+from driftline_evaluator.context import Context
+from driftline_evaluator.model.sessions import Session
+from driftline_evaluator.model.tasks import Task
+from driftline_evaluator.sessions.links import Link, save_links
+from driftline_evaluator.sessions.load import Loaded, load_with_links, task_rows
+from driftline_evaluator.sessions.queue import extend_spans
+from driftline_evaluator.suites.lines import LineChecker
+from driftline_evaluator.tasks.analyse import Analyser, task_of
+from driftline_evaluator.tasks.rework import find_reworks
+from driftline_sql.errors import StoreError
+from driftline_sql.store import Row, as_stored, next_version
+from driftline_sql.work import read_state, write_state
+
+log = logging.getLogger(__name__)
+
+FAILED_SESSIONS = "pipeline.failed_sessions"
+_FAILURES_KEPT = 1000
+_TASK_FIELDS = [field.name for field in fields(Task)]
+
+
+class Deriver:
+    def __init__(self, context: Context) -> None:
+        self._context = context
+        self._analyser = Analyser(context.settings)
+        self._assets = context.shared(AssetDetector)
+        self._lines = context.shared(LineChecker)
+
+    def derive(self, session_ids: Sequence[str]) -> None:
+        """A session that cannot be analysed is noted and left as it was; it never holds up the others."""
+        try:
+            self._derive(session_ids)
+        except StoreError as error:
+            if not error.blames_input:
+                raise
+            self._isolate_failure(session_ids)
+        except Exception:
+            self._isolate_failure(session_ids)
+
+    def _derive(self, session_ids: Sequence[str]) -> None:
+        store = self._context.store
+        loaded = load_with_links(self._context, session_ids)
+        tasks: list[Task] = []
+        texts: dict[str, str] = {}
+        relinked: list[Link] = []
+        for each in loaded:
+            found = self._tasks_of(each.session, texts)
+            tasks += found
+            relinked += _assign_tasks(each, found)
+        store.insert("duplicate_calls", [{"call_id": call} for each in loaded for call in each.duplicates])
+        store.insert("texts", [{"hash": name, "text": text} for name, text in texts.items()])
+        # A task's start is nearly always in its session's span, but a message can bring its own time.
+        extend_spans(store, [(task.session_id, task.started) for task in tasks])
+        store.insert("tasks", _replacing(task_rows(store, session_ids), tasks))
+        save_links(store, relinked)
+        find_reworks(self._context, tasks)
+
+    def _tasks_of(self, session: Session, texts: dict[str, str]) -> list[Task]:
+        if not session.messages:
+            return []  # only side calls, MCP calls or a sub-agent have been seen
+        analysis = self._analyser.analyse(session)
+        texts.update(analysis.texts)
+        for task in analysis.tasks:
+            task.assets = self._assets.uses(session, task)
+            self._lines.apply(session, task)
+        return analysis.tasks
+
+    def _isolate_failure(self, session_ids: Sequence[str]) -> None:
+        if half := len(session_ids) // 2:
+            self.derive(session_ids[:half])
+            self.derive(session_ids[half:])
+            return
+        session_id = session_ids[0]
+        log.exception("session %s could not be cut into tasks", session_id)
+        failed = [each for each in read_state(self._context.store, FAILED_SESSIONS, []) if each != session_id]
+        write_state(self._context.store, FAILED_SESSIONS, [*failed, session_id][-_FAILURES_KEPT:])
+
+
+def _assign_tasks(loaded: Loaded, tasks: list[Task]) -> list[Link]:
+    """Returns the links that changed."""
+    calls = {call.facts.id: call for call in loaded.session.calls}
+    changed = []
+    for link in loaded.links:
+        call = calls.get(link.call_id)
+        task_id = task_of(call.position, tasks).id if call and tasks else ""
+        if link.task_id != task_id:
+            link.task_id = task_id
+            changed.append(link)
+    return changed
+
+
+def _replacing(before: list[Row], tasks: list[Task]) -> list[Row]:
+    """A task that is gone, or whose start moved, leaves a row that marks it as deleted."""
+    version = next_version()
+    rows = [{name: getattr(task, name) for name in _TASK_FIELDS} | {"version": version} for task in tasks]
+    kept = {(task.id, as_stored(task.started)) for task in tasks}
+    gone = [row for row in before if (row["id"], row["started"]) not in kept]
+    return [row | {"deleted": True, "version": version} for row in gone] + rows

@@ -1,0 +1,46 @@
+"""Runs background work so that a failure is logged and shown, and never ends the evaluator."""
+
+import logging
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+from datetime import UTC, datetime
+
+from driftline_evaluator.context import Context
+from driftline_evaluator.errors import BadInput
+from driftline_sql.errors import StoreError
+
+log = logging.getLogger(__name__)
+
+
+@dataclass(slots=True)
+class JobRun:
+    name: str
+    last_started: datetime
+    seconds: float = 0.0
+    runs: int = 0
+    failures: int = 0
+    error: str | None = None  # of the last run
+
+
+class JobLog:
+    def __init__(self, _: Context) -> None:
+        self._runs: dict[str, JobRun] = {}
+
+    def run(self, name: str, work: Callable[[], object]) -> bool:
+        """False when the work failed."""
+        now, clock = datetime.now(UTC), time.monotonic()
+        run = self._runs.setdefault(name, JobRun(name, now))
+        try:
+            work()
+            run.error = None
+        except Exception as error:
+            cause = str(error).partition("\n")[0][:500] or repr(error)
+            if cause != run.error:
+                log.error("%s failed: %s", name, cause, exc_info=not isinstance(error, BadInput | StoreError))
+            run.error, run.failures = cause, run.failures + 1
+        run.last_started, run.seconds, run.runs = now, time.monotonic() - clock, run.runs + 1
+        return run.error is None
+
+    def runs(self) -> list[JobRun]:
+        return sorted(self._runs.values(), key=lambda run: run.name)

@@ -1,0 +1,192 @@
+"""What each call looks for in other calls, strongest first, and what it offers them in turn."""
+
+from dataclasses import dataclass, field
+from datetime import timedelta
+from enum import StrEnum
+from hashlib import blake2b
+
+from driftline_evaluator.model.sessions import CallRole
+from driftline_evaluator.records.reader import STORED_DIALECT
+from driftline_evaluator.sessions.keys import LinkKeys, Mention, Point, Purpose
+from driftline_sql.store import Row
+
+HISTORY_REACH = timedelta(days=7)
+RECENT = timedelta(hours=1)
+_RETRY_REACH = timedelta(minutes=10)
+_SIDE_REACH = timedelta(minutes=2)
+# Keys have 48 bits. The two above them say what kind of offer a key is.
+_SINGLE_USE = 1 << 48
+_WAITING = 1 << 49
+
+
+class Basis(StrEnum):
+    """Why a call is where it is."""
+
+    OPENING = "opening"  # it continues nothing
+    RETRY = "retry"  # the same request as one that failed
+    AGAIN = "again"  # the same opening from the same user
+    RESPONSE = "response"  # previous_response_id
+    HISTORY = "history"
+    FORK = "fork"  # its predecessor had been continued already: a regenerated or edited turn
+    WINDOW = "window"  # the last exchange matches, but not all that came before
+    ALTERED = "altered"  # the request matches, but the application changed the reply
+    SUMMARY = "summary"  # it opens with a compaction's summary
+    BRIEF = "brief"  # it opens with the argument of a tool call: a sub-agent
+    TOOL = "tool"  # an MCP call that carries out a model's tool call
+    ASIDE = "aside"  # a side call that quotes a turn's question
+    TASK = "task"  # the client gave both the same task id
+
+
+CONTINUING = frozenset({Basis.RESPONSE, Basis.HISTORY, Basis.FORK, Basis.WINDOW, Basis.ALTERED})
+REPEATING = frozenset({Basis.RETRY, Basis.AGAIN})
+
+
+@dataclass(slots=True, frozen=True)
+class Want:
+    key: int
+    basis: Basis
+    reach: timedelta
+    waits: bool = False  # the other call may arrive later, and then takes this one in
+
+
+@dataclass(slots=True)
+class Clues:
+    role: CallRole
+    wants: list[Want] = field(default_factory=list)
+    offers: list[int] = field(default_factory=list)
+    awaited: dict[int, Basis] = field(default_factory=dict)  # the offers that a call may be waiting for
+    is_conversation: bool = True  # otherwise it joins a session or stays outside, but starts none
+
+    def offer(self, key: int, awaited_as: Basis | None = None) -> None:
+        self.offers.append(key)
+        if awaited_as:
+            self.awaited[key] = awaited_as
+
+
+def waiting(key: int) -> int:
+    """The offer of a call that still looks for `key`."""
+    return key & ~_SINGLE_USE | _WAITING
+
+
+def is_waiting(offer: int) -> bool:
+    return bool(offer & _WAITING)
+
+
+def is_single_use(offer: int) -> bool:
+    """Such an offer goes once its call is continued."""
+    return bool(offer & _SINGLE_USE)
+
+
+def reach_of_waiting(basis: Basis, role: str) -> timedelta:
+    """How far in time a late call may be from one that waits for it. A guess that fits is kept sooner."""
+    return RECENT if basis is Basis.OPENING and role != "side" else _SIDE_REACH
+
+
+def clues_of(row: Row) -> Clues:
+    """`row` has a call's facts and its link keys."""
+    keys = LinkKeys.unpack(row["link_keys"])
+    tool_calls = [_key("tool", each) for each in keys.mentioned(Mention.TOOL_CALL)]
+    if row["kind"] == "mcp":
+        wants = [Want(key, Basis.TOOL, RECENT, waits=True) for key in tool_calls]
+        clues = Clues("mcp", wants, is_conversation=False)
+    else:
+        is_turn = row["dialect"] == STORED_DIALECT or (keys.end.request and keys.purpose is Purpose.TURN)
+        clues = Clues("main" if is_turn else "side", is_conversation=bool(keys.end.request))
+        for key in tool_calls:
+            clues.offer(key, Basis.TOOL)
+    if keys.end.request:
+        _add_repeats(clues, row, keys)
+        _add_history(clues, row, keys)
+        (_add_turn_mentions if clues.role == "main" else _add_side_mentions)(clues, row, keys)
+    if row["task_key"] and not row["session_key"]:
+        key = _key("task", row["app"], row["task_key"])
+        clues.wants.append(Want(key, Basis.TASK, HISTORY_REACH))
+        clues.offer(key)
+        clues.is_conversation = True
+    return clues
+
+
+def _key(*parts: object) -> int:
+    return int.from_bytes(blake2b(repr(parts).encode(), digest_size=6).digest())
+
+
+def _owner(row: Row) -> tuple[str, str, str]:
+    """Calls of different apps, named sessions or users never continue each other."""
+    return row["app"], row["session_key"] or row["user"], row["agent_key"]
+
+
+def _add_repeats(clues: Clues, row: Row, keys: LinkKeys) -> None:
+    request = (*_owner(row), keys.end.request, row["previous_response_id"])
+    retry = _key("retry", *request) | _SINGLE_USE
+    clues.wants.append(Want(retry, Basis.RETRY, _RETRY_REACH))
+    if row["error"] or row["ending"] != "complete":
+        clues.offer(retry)
+    if (row["user"] or row["session_key"]) and not keys.start.pair:
+        again = _key("again", *request) | _SINGLE_USE
+        clues.wants.append(Want(again, Basis.AGAIN, _RETRY_REACH))
+        clues.offer(again)
+
+
+def _add_history(clues: Clues, row: Row, keys: LinkKeys) -> None:
+    if row["previous_response_id"]:
+        key = _key("response", row["app"], row["previous_response_id"])
+        clues.wants.append(Want(key, Basis.RESPONSE, HISTORY_REACH, waits=True))
+    elif keys.start.pair:
+        same, alike, whole, pair, reply, request = _point_keys(row, keys, keys.start)
+        clues.wants += [
+            Want(same, Basis.HISTORY, HISTORY_REACH),
+            Want(alike, Basis.HISTORY, HISTORY_REACH),
+            Want(whole, Basis.HISTORY, HISTORY_REACH, waits=True),
+            Want(whole, Basis.FORK, HISTORY_REACH),
+            Want(pair, Basis.WINDOW, HISTORY_REACH, waits=True),
+            *([Want(reply, Basis.WINDOW, HISTORY_REACH)] if keys.start.reply else []),
+            Want(request, Basis.ALTERED, RECENT),
+        ]
+    if keys.end.pair:
+        same, alike, whole, pair, reply, request = _point_keys(row, keys, keys.end)
+        clues.offer(whole, Basis.HISTORY)
+        clues.offer(pair, Basis.WINDOW)
+        clues.offers += [same, alike, request, *([reply] if keys.end.reply else [])]
+    if row["response_id"] and "responses" in row["dialect"]:
+        clues.offer(_key("response", row["app"], row["response_id"]), Basis.RESPONSE)
+
+
+def _point_keys(row: Row, keys: LinkKeys, point: Point) -> tuple[int, ...]:
+    owner = _key(*_owner(row))
+    return (
+        _key(owner, *point, keys.system, row["requested_model"], row["caller"]) | _SINGLE_USE,
+        _key(owner, *point) | _SINGLE_USE,
+        _key(owner, point.request, point.pair),
+        owner ^ point.pair | _SINGLE_USE,
+        owner ^ point.reply | _SINGLE_USE,
+        owner ^ point.request | _SINGLE_USE,
+    )
+
+
+def _add_turn_mentions(clues: Clues, row: Row, keys: LinkKeys) -> None:
+    app, questions = row["app"], keys.mentioned(Mention.QUESTION)
+    for each in questions:
+        clues.offer(_key("question", app, each), Basis.ASIDE)
+    clues.offers += [_key("brief", app, each) | _SINGLE_USE for each in keys.mentioned(Mention.BRIEF)]
+    if not keys.start.pair and not row["previous_response_id"]:
+        summaries = keys.mentioned(Mention.SUMMARY)
+        clues.wants += [Want(_key("summary", app, each), Basis.SUMMARY, HISTORY_REACH) for each in summaries]
+        briefs = [_key("brief", app, each) | _SINGLE_USE for each in questions]
+        clues.wants += [Want(key, Basis.BRIEF, _RETRY_REACH) for key in briefs]
+
+
+def _add_side_mentions(clues: Clues, row: Row, keys: LinkKeys) -> None:
+    app, questions = row["app"], keys.mentioned(Mention.QUESTION)
+    clues.offers += [_key("summary", app, each) for each in keys.mentioned(Mention.SUMMARY)]
+    if row["session_key"]:
+        return
+    if keys.purpose is Purpose.BEFORE_TURN:
+        # Its turn is still to come: an earlier one with the same question is somebody else's.
+        rewritten = keys.mentioned(Mention.REWRITTEN)
+        clues.offers += [_key("rewritten", app, each) for each in rewritten]
+        for each in questions + rewritten:
+            clues.wants.append(Want(_key("question", app, each), Basis.ASIDE, timedelta(0), waits=True))
+        clues.wants += [Want(_key("rewritten", app, each), Basis.ASIDE, _SIDE_REACH) for each in questions]
+    else:
+        for each in questions:
+            clues.wants.append(Want(_key("question", app, each), Basis.ASIDE, _RETRY_REACH, waits=True))

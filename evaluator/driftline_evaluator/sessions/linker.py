@@ -1,0 +1,154 @@
+"""Gives each new call its session and its predecessor. A batch costs a few look-ups in a bounded window."""
+
+from collections import Counter
+from datetime import datetime
+
+from driftline_evaluator.sessions.clues import (
+    CONTINUING,
+    HISTORY_REACH,
+    RECENT,
+    REPEATING,
+    Basis,
+    Clues,
+    Want,
+    clues_of,
+    is_single_use,
+    is_waiting,
+    reach_of_waiting,
+    waiting,
+)
+from driftline_evaluator.sessions.keys import named_session_id
+from driftline_evaluator.sessions.links import Link, LinkBook
+from driftline_evaluator.sessions.queue import CALLS_TO_LINK, Span
+from driftline_sql.store import Row, Store
+from driftline_sql.work import finish_work, pending_work
+
+BATCH = 4000
+_NEEDS_UNCLAIMED = (CONTINUING | REPEATING | {Basis.BRIEF}) - {Basis.FORK, Basis.RESPONSE}
+
+
+def link_new_calls(store: Store) -> bool:
+    """Link one batch. False when there was nothing to do."""
+    work = pending_work(store, CALLS_TO_LINK)
+    if not work:
+        return False
+    ids, (since, until) = _first_stretch(work)
+    rows = store.rows("sessions/unlinked", since=since, until=until, limit=BATCH)
+    if rows:
+        book = LinkBook(store)
+        _link_batch(book, rows)
+        book.save()
+    if len(rows) < BATCH:
+        finish_work(store, CALLS_TO_LINK, ids)
+    return True
+
+
+def _first_stretch(work: dict[int, list[str]]) -> tuple[list[int], Span]:
+    """The earliest run of announced ranges, so that an import of old files does not widen a live batch."""
+    ranges = sorted((*map(datetime.fromisoformat, times), each) for each, times in work.items())
+    ids, since, until = [], ranges[0][0], ranges[0][1]
+    for first, last, each in ranges:
+        if first > until + RECENT:
+            break
+        ids.append(each)
+        until = max(until, last)
+    return ids, (since, until)
+
+
+def _link_batch(book: LinkBook, rows: list[Row]) -> None:
+    clues = [clues_of(row) for row in rows]
+    since, until = rows[0]["time"], rows[-1]["time"]
+    sought = Counter(want.key for each in clues for want in each.wants)
+    sought.update(waiting(key) for each in clues for key in each.awaited)
+    book.fetch(sought, (since - RECENT, until + RECENT))
+    offered = {key for each in clues for key in each.offers}
+    older = Counter(
+        want.key
+        for each in clues
+        if not any(want.key in offered or book.offering(want.key) for want in each.wants)
+        for want in each.wants
+        if want.reach > RECENT
+    )
+    book.fetch(older, (since - HISTORY_REACH, since - RECENT))
+    for row, each in zip(rows, clues, strict=True):
+        _take_in_waiting(book, _place(book, row, each), each)
+
+
+def _place(book: LinkBook, row: Row, clues: Clues) -> Link:
+    link = Link(
+        row["time"], row["id"], role=clues.role, agent_key=row["agent_key"], offers=list(clues.offers)
+    )
+    if link.agent_key and link.role == "main":
+        link.role = "subagent"
+    named = named_session_id(row["app"], row["session_key"]) if row["session_key"] else ""
+    for want in clues.wants:
+        if found := _best_match(book, link, want, named):
+            _attach(book, link, found, want)
+            link.session_id = found.session_id
+            break
+        if want.waits and not (named and want.basis is Basis.TOOL):
+            link.offers.append(waiting(want.key))
+    if link.basis in REPEATING | {Basis.HISTORY, Basis.TOOL, Basis.ASIDE}:
+        link.offers = list(clues.offers)
+    starts_session = not (named or link.session_id) and clues.is_conversation
+    if named or starts_session:
+        link.session_id = named or named_session_id("", link.call_id)
+    book.add(link, starts_session=starts_session)
+    return link
+
+
+def _best_match(book: LinkBook, link: Link, want: Want, named_session: str) -> Link | None:
+    """The latest call that fits: of several alike, the older ones were more likely abandoned."""
+    if want.basis is Basis.FORK and link.role == "side":
+        return None
+    needs_unclaimed = want.basis in _NEEDS_UNCLAIMED and link.role != "side"
+    for other in reversed(book.offering(want.key)):
+        if needs_unclaimed and other.claimed:
+            continue
+        if named_session and other.session_id != named_session:
+            continue
+        if other.session_id and want.reach and abs(link.time - other.time) <= want.reach:
+            return other
+    return None
+
+
+def _attach(book: LinkBook, link: Link, parent: Link, want: Want) -> None:
+    link.predecessor, link.basis = parent.call_id, want.basis
+    if want.basis in (Basis.TOOL, Basis.BRIEF):
+        book.withdraw(parent, [want.key])
+    if want.basis is Basis.BRIEF:
+        link.role, link.agent_key = "subagent", link.agent_key or link.call_id
+    elif parent.agent_key and not link.agent_key and want.basis is not Basis.TASK:
+        link.agent_key = parent.agent_key
+        link.role = "subagent" if link.role == "main" else link.role
+    if want.basis in REPEATING or (want.basis in CONTINUING and link.role != "side"):
+        parent.claimed = True
+        book.withdraw(parent, [key for key in parent.offers if is_single_use(key)])
+
+
+def _take_in_waiting(book: LinkBook, link: Link, clues: Clues) -> None:
+    """Calls that arrived first, and found nothing or had to guess, move to the call that they waited for."""
+    for key, basis in clues.awaited.items():
+        taken: set[tuple[int, ...]] = set()
+        for other in list(book.offering(waiting(key))):
+            if key not in link.offers or (
+                basis in _NEEDS_UNCLAIMED and link.claimed and other.role != "side"
+            ):
+                break
+            twin = tuple(other.offers)
+            if twin in taken or abs(link.time - other.time) > reach_of_waiting(other.basis, other.role):
+                continue
+            followers = book.descendants(other)
+            if link not in followers:
+                taken.add(twin)
+                book.withdraw(other, [each for each in other.offers if is_waiting(each)])
+                _attach(book, other, link, Want(key, basis, RECENT))
+                book.move(followers, link.session_id)
+                _pass_agent_down(other, followers)
+
+
+def _pass_agent_down(root: Link, followers: list[Link]) -> None:
+    for link in followers if root.agent_key else ():
+        if not link.agent_key:
+            link.agent_key = root.agent_key
+            link.role = "subagent" if link.role == "main" else link.role

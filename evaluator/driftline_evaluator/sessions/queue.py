@@ -1,0 +1,45 @@
+"""How the stages tell each other what is new: calls to link, and sessions to cut into tasks again."""
+
+from collections.abc import Collection, Iterable
+from datetime import datetime, timedelta
+
+from driftline_sql.store import Store
+from driftline_sql.work import add_work
+
+CALLS_TO_LINK = "calls"
+SESSIONS_TO_CUT = "sessions"
+
+Span = tuple[datetime, datetime]
+
+_SESSIONS_PER_ITEM = 250
+_MILLISECOND = timedelta(milliseconds=1)
+
+
+def announce_calls(store: Store, times: Collection[datetime]) -> None:
+    if times:
+        add_work(store, CALLS_TO_LINK, [min(times) - _MILLISECOND, max(times) + _MILLISECOND])
+
+
+def announce_sessions(store: Store, session_ids: Iterable[str]) -> None:
+    listed = list(session_ids)
+    add_work(
+        store,
+        SESSIONS_TO_CUT,
+        *(listed[start : start + _SESSIONS_PER_ITEM] for start in range(0, len(listed), _SESSIONS_PER_ITEM)),
+    )
+
+
+def extend_spans(store: Store, moments: Iterable[tuple[str, datetime]]) -> None:
+    """Record that each session was running at the time beside it."""
+    spans: dict[str, Span] = {}
+    for session_id, time in moments:
+        first, last = spans.get(session_id, (time, time))
+        spans[session_id] = (min(first, time), max(last, time))
+    rows = [{"session_id": each, "first": first, "last": last} for each, (first, last) in spans.items()]
+    store.insert("session_spans", rows)
+
+
+def span_of(store: Store, session_ids: Iterable[str]) -> Span | None:
+    """A range of time that holds all of these sessions, or None when none is known."""
+    rows = store.rows_for("sessions/spans", session_ids)
+    return (min(row["first"] for row in rows), max(row["last"] for row in rows)) if rows else None

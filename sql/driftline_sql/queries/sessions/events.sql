@@ -1,0 +1,1 @@
+SELECT * FROM events FINAL WHERE session_id IN {keys:Array(String)} ORDER BY time, version

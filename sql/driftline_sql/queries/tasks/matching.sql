@@ -1,0 +1,17 @@
+-- include: tasks/in_scope
+AND ({search:String} = '' OR positionCaseInsensitiveUTF8(question, {search:String}) > 0
+    OR {search:String} IN (id, session_id, source_id, task_key, user))
+AND ({asset:String} = '' OR has(assets.name, {asset:String}))
+AND ({having:String} != 'intervention' OR notEmpty(interventions))
+AND ({having:String} != 'retry' OR notEmpty(retries))
+AND ({having:String} != 'error' OR failed_calls > 0 OR tool_errors > 0)
+AND ({having:String} != 'takeover' OR taken_over)
+AND ({having:String} != 'crossing' OR notEmpty(crossings))
+AND ({having:String} != 'unsupported' OR screen_verdict = 'unfaithful')
+AND ({outcome:String} = '' OR id IN (
+    SELECT id FROM (
+        -- include: metrics/task_facts
+    )
+    WHERE {outcome:String} != ''
+        AND {outcome:String} = multiIf(success IS NULL, 'unknown', success >= 0.5, 'success', 'failure')
+))

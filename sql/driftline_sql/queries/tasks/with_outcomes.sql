@@ -1,0 +1,4 @@
+SELECT * FROM (
+    -- include: metrics/task_facts
+)
+WHERE id IN {keys:Array(String)}
