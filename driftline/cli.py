@@ -12,6 +12,7 @@ import typer
 
 from driftline import commands
 from driftline.output import Exit, note
+from driftline.supervisor import follow_supervisor
 from driftline_evaluator.errors import BadInput, Unavailable
 from driftline_sql.errors import StoreError
 
@@ -45,6 +46,7 @@ def build_app(wanted: str = "") -> typer.Typer:
 
 
 def main() -> None:
+    follow_supervisor()
     try:
         build_app(sys.argv[1] if len(sys.argv) > 1 else "")(prog_name="driftline")
     except BadInput as error:

@@ -3,6 +3,7 @@
 import re
 import sys
 from collections.abc import Iterable, Sequence
+from datetime import datetime, tzinfo
 from enum import IntEnum
 from typing import Any
 
@@ -56,3 +57,7 @@ def shorten(text: str, width: int = 60) -> str:
 def plain(text: str) -> str:
     """Without the control characters that could drive a terminal."""
     return _CONTROL.sub("", text)
+
+
+def local_time(text: str, zone: tzinfo) -> str:
+    return datetime.fromisoformat(text).astimezone(zone).strftime("%Y-%m-%d %H:%M:%S")

@@ -1,0 +1,22 @@
+"""`driftline evaluator`: the evaluator alone."""
+
+import logging
+
+import typer
+
+from driftline.roles import Launch, add_role
+
+
+def register(app: typer.Typer) -> None:
+    add_role(app, evaluator)
+
+
+def evaluator(launch: Launch) -> None:
+    """Run the evaluator alone: store calls, build tasks, run the jobs and serve the API."""
+    from driftline_evaluator.service import run_evaluator
+
+    logging.basicConfig(format="%(asctime)s %(levelname)s %(name)s: %(message)s")
+    logging.getLogger("driftline_evaluator").setLevel(logging.INFO)
+    proxy = launch.config.proxy
+    address = (proxy.host, proxy.port) if launch.with_proxy else None
+    run_evaluator(launch.config, ingest_only=launch.ingest_only, proxy=address)

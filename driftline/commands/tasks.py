@@ -1,0 +1,105 @@
+"""`driftline tasks` and `driftline rebuild`."""
+
+from collections import Counter
+from datetime import tzinfo
+from typing import Annotated, Any
+
+import typer
+
+from driftline import options
+from driftline.output import local_time, note, print_json, print_table, print_text, shorten
+
+_HEADINGS = ("started", "id", "app", "calls", "interventions", "retries", "outcome", "question")
+
+
+def register(app: typer.Typer) -> None:
+    app.command()(tasks)
+    app.command()(rebuild)
+
+
+def tasks(
+    task_id: Annotated[
+        str | None, typer.Argument(metavar="[ID]", help="Show this task's transcript.")
+    ] = None,
+    since: options.Since = None,
+    until: options.Until = None,
+    app: options.AppName = "",
+    search: Annotated[str, typer.Option(help="Words of the question, or a session or user id.")] = "",
+    outcome: Annotated[str, typer.Option(help="Only success, failure or unknown.")] = "",
+    limit: options.Limit = None,
+    as_json: options.AsJson = False,
+    data: options.DataFolder = None,
+    config_file: options.ConfigFile = None,
+) -> None:
+    """List the tasks that people were trying to get done."""
+    from driftline.config import load_config
+    from driftline.listing import TABLE_ROWS, listed
+    from driftline_evaluator.api.connect import connect
+
+    config = load_config(config_file, data)
+    query = options.scope_query(since, until, app, config.zone) | {"search": search, "outcome": outcome}
+    with connect(config) as api:
+        if task_id and as_json:
+            print_json([api.get("tasks/detail", id=task_id)])
+        elif task_id:
+            _print_transcript(**api.get("tasks/detail", id=task_id))
+        elif as_json:
+            print_json(listed(api, "tasks", query, limit))
+        elif rows := [_cells(each, config.zone) for each in listed(api, "tasks", query, limit or TABLE_ROWS)]:
+            print_table(_HEADINGS, rows)
+            if limit is None and len(rows) == TABLE_ROWS:
+                note(f"These are the latest {TABLE_ROWS}; --limit or --json gives more.")
+        else:
+            note("No tasks. Send calls through `driftline up`, or read files with `driftline import`.")
+
+
+def rebuild(
+    since: options.Since = None,
+    until: options.Until = None,
+    data: options.DataFolder = None,
+    config_file: options.ConfigFile = None,
+) -> None:
+    """Cut stored sessions into tasks again, after a change of settings. Labels and verdicts stay."""
+    from driftline.config import load_config
+    from driftline_evaluator.api.connect import connect
+
+    config = load_config(config_file, data)
+    period = options.scope_query(since, until, "", config.zone)
+    with connect(config) as api:
+        queued = api.post("pipeline/rebuild", {"since": period["since"], "until": period["until"]})
+        api.post("pipeline/catch-up")
+    print_text(f"Rebuilt the tasks of {queued['sessions']} sessions.")
+
+
+def _cells(task: dict[str, Any], zone: tzinfo) -> list[Any]:
+    return [
+        local_time(task["started"], zone),
+        task["id"],
+        task["app"],
+        task["calls"],
+        _kinds(task["interventions"]) or ("unclear" if task["unclear_turns"] else "none"),
+        _kinds(task["retries"]) or "none",
+        task["outcome"],
+        shorten(task["question"]),
+    ]
+
+
+def _kinds(found: list[dict[str, Any]]) -> str:
+    return ", ".join(f"{count} {kind}" for kind, count in Counter(each["kind"] for each in found).items())
+
+
+def _print_transcript(task: dict[str, Any], session: dict[str, Any]) -> None:
+    why = task["outcome_source"] or task["unknown_cause"].replace("_", " ")
+    print_text(f"Task {task['id']} in {task['app']}: {task['outcome']} ({why})")
+    marks = [(each["message"], f"intervention: {each['kind']}") for each in task["interventions"]]
+    marks += [(each["message"], f"retry: {each['kind']}") for each in task["retries"]]
+    for number in range(task["first_message"], min(task["last_message"] + 1, len(session["messages"]))):
+        message = session["messages"][number]
+        notes = "".join(f"  [{text}]" for place, text in marks if place == number)
+        print_text(f"\n#{number} {message['role']}{notes}")
+        for line in [
+            message["text"],
+            *(f"{each['name']}({each['arguments']})" for each in message["tool_calls"]),
+        ]:
+            if line:
+                print_text(line)

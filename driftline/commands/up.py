@@ -1,0 +1,65 @@
+"""`driftline up`: everything, supervised."""
+
+import re
+from urllib.parse import urlsplit
+
+import typer
+
+from driftline.output import print_text
+from driftline.roles import Launch, add_role
+from driftline_evaluator.addresses import local_url
+from driftline_evaluator.errors import BadInput
+
+
+def register(app: typer.Typer) -> None:
+    add_role(app, up)
+
+
+def up(launch: Launch) -> None:
+    """Run the proxy, the evaluator and the dashboard, until Ctrl-C."""
+    from driftline.parts import dashboard_part, evaluator_part, proxy_part
+    from driftline.supervisor import supervise
+
+    config = launch.config
+    ports = [config.proxy.port, config.api.port, *[config.dashboard.port] * launch.with_dashboard]
+    if len(set(ports)) < len(ports):
+        raise BadInput(f"port {max(ports, key=ports.count)} is given to two parts; each needs its own")
+    parts = [proxy_part(launch), evaluator_part(launch, with_proxy=True)]
+    if launch.with_dashboard:
+        parts.append(dashboard_part(launch))
+    supervise(parts, on_ready=lambda: print_text("\n".join(_welcome(launch))))
+
+
+def _welcome(launch: Launch) -> list[str]:
+    config = launch.config
+    proxy = local_url(config.proxy.host, config.proxy.port)
+    lines = ["", "Driftline is up. Ctrl-C stops it."]
+    if launch.with_dashboard:
+        lines.append(f"  Dashboard  {local_url(config.dashboard.host, config.dashboard.port)}")
+    lines += [
+        f"  Proxy      {proxy}",
+        f"  API        {local_url(config.api.host, config.api.port)}",
+        f"  Data       {config.data}",
+        "",
+        "Change one line in your app, and keep your key as it is:",
+    ]
+    own = [
+        ("", config.proxy.default_upstream),
+        *((f"/{name}", url) for name, url in config.proxy.upstreams.items()),
+    ]
+    for prefix, url in own:
+        if url:
+            lines.append(f"  in place of {_without_secrets(url)}, write {proxy}{prefix}")
+    if not config.proxy.default_upstream:
+        lines += [f'  OpenAI(base_url="{proxy}/openai/v1")', f'  Anthropic(base_url="{proxy}/anthropic")']
+    else:
+        version = "" if re.search(r"/v\d\w*(/|$)", config.proxy.default_upstream) else "/v1"
+        lines.append(f'  OpenAI(base_url="{proxy}{version}")')
+    if not config.judge.configured:
+        lines += ["", "No judge is set, so judged figures are unknown. Add --judge-url URL --judge-model M."]
+    return lines
+
+
+def _without_secrets(url: str) -> str:
+    parts = urlsplit(url)
+    return f"{parts.scheme}://{parts.netloc.rpartition('@')[2]}{parts.path.rstrip('/')}"

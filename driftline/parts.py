@@ -1,0 +1,41 @@
+"""The three parts as the supervisor runs them."""
+
+import urllib.request
+
+from driftline.roles import Launch
+from driftline.supervisor import Part
+from driftline_evaluator.addresses import is_listening, listen, local_url
+from driftline_evaluator.errors import BadInput
+
+
+def proxy_part(launch: Launch) -> Part:
+    proxy = launch.config.proxy
+    _require_free(proxy.host, proxy.port, "proxy", "--port")
+    return Part(["proxy", *launch.flags], lambda: is_listening(proxy.host, proxy.port))
+
+
+def evaluator_part(launch: Launch, *, with_proxy: bool) -> Part:
+    api = launch.config.api
+    _require_free(api.host, api.port, "API", "--api-port")
+    flags = [*launch.flags, *["--ingest-only"] * launch.ingest_only, *["--with-proxy"] * with_proxy]
+    return Part(["evaluator", *flags], lambda: _answers(local_url(api.host, api.port) + "/healthz"))
+
+
+def dashboard_part(launch: Launch) -> Part:
+    dashboard = launch.config.dashboard
+    _require_free(dashboard.host, dashboard.port, "dashboard", "--dashboard-port")
+    return Part(["dashboard", *launch.flags], lambda: is_listening(dashboard.host, dashboard.port))
+
+
+def _require_free(host: str, port: int, part: str, flag: str) -> None:
+    if not port:
+        raise BadInput(f"{flag}: the {part} needs a fixed port, to keep when it restarts")
+    listen(host, port, part, flag).close()
+
+
+def _answers(url: str) -> bool:
+    try:
+        urllib.request.build_opener(urllib.request.ProxyHandler({})).open(url, timeout=0.5).close()
+    except OSError:
+        return False
+    return True

@@ -1,0 +1,68 @@
+"""The pipeline and the scheduled jobs."""
+
+from dataclasses import dataclass
+
+from pydantic import AwareDatetime
+
+from driftline_evaluator.api.operation import Input, operation
+from driftline_evaluator.context import Context
+from driftline_evaluator.pipeline.deriving import FAILED_SESSIONS
+from driftline_evaluator.pipeline.job_log import JobLog, JobRun
+from driftline_evaluator.pipeline.runner import Pipeline
+from driftline_evaluator.scope import Scope
+from driftline_evaluator.sessions.queue import announce_sessions
+from driftline_sql.work import read_state, write_state
+
+
+class Period(Input):
+    since: AwareDatetime | None = None
+    until: AwareDatetime | None = None
+
+
+@dataclass(slots=True)
+class Rebuilding:
+    sessions: int
+
+
+@dataclass(slots=True)
+class PipelineStatus:
+    demo: bool  # the data is made up
+    has_data: bool
+    batches_waiting: int  # stored, but not yet in tasks
+    failed_sessions: list[str]  # could not be cut into tasks; the log says why
+    jobs: list[JobRun]
+
+
+@operation("POST", "pipeline/catch-up")
+def catch_up(context: Context, _: Input) -> None:
+    """Take in what the spool holds and bring tasks up to date."""
+    context.shared(Pipeline).catch_up()
+
+
+@operation("POST", "pipeline/rebuild")
+def rebuild(context: Context, period: Period) -> Rebuilding:
+    """Queue sessions to be cut into tasks again, with today's settings. Labels and verdicts stay."""
+    store, scope = context.store, Scope(since=period.since, until=period.until)
+    count, after = 0, ""
+    while ids := [
+        row["session_id"] for row in store.rows("sessions/all_ids", after=after, **scope.parameters())
+    ]:
+        announce_sessions(store, ids)
+        count, after = count + len(ids), ids[-1]
+    if period == Period():
+        write_state(store, FAILED_SESSIONS, [])
+    return Rebuilding(count)
+
+
+@operation("GET", "pipeline/status")
+def status(context: Context, _: Input) -> PipelineStatus:
+    """Whether there is data, what is waiting, and each job's last run since the evaluator started."""
+    store = context.store
+    counts = store.rows("work/overview")[0]
+    return PipelineStatus(
+        demo=read_state(store, "demo", False),
+        has_data=bool(counts["has_data"]),
+        batches_waiting=counts["waiting"],
+        failed_sessions=read_state(store, FAILED_SESSIONS, []),
+        jobs=context.shared(JobLog).runs(),
+    )

@@ -1,0 +1,1 @@
+SELECT time, id FROM calls WHERE id = {id:String} LIMIT 1
