@@ -86,9 +86,12 @@ class Task:
     person_turns: int = 0
     interventions: list[Intervention] = field(default_factory=list)
     unclear_turns: list[int] = field(default_factory=list)  # might be interventions
+    interrupt_markers: int = 0  # as the client wrote them: one act can leave several, or be no intervention
+    rejected_calls: int = 0  # likewise
     intervention_seconds: float | None = None
     retries: list[Retry] = field(default_factory=list)
     reworked: bool = False  # within its session; the `reworks` table has later sessions
+    reopens: bool = False  # its opening asks for earlier work to be redone or undone
     taken_over: bool = False
     out_of_scope: bool = False  # a hand-off that the contract expects
     reported_success: bool | None = None

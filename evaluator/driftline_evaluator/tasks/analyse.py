@@ -1,19 +1,47 @@
-"""Runs the stages on one session."""
+"""Runs the stages on one session: clean the evidence, cut it into tasks, and count."""
 
 from bisect import bisect_right
-from dataclasses import dataclass
+from collections import Counter
+from dataclasses import dataclass, field
+from datetime import datetime, timedelta
 
-from driftline_evaluator.model.sessions import Session
+from driftline_evaluator.model.messages import Message
+from driftline_evaluator.model.sessions import Event, Session, SessionCall
 from driftline_evaluator.model.tasks import Task
 from driftline_evaluator.settings import EvaluatorSettings
-from driftline_evaluator.tasks.evidence import person_text
+from driftline_evaluator.tasks import fingerprints, outcomes
+from driftline_evaluator.tasks.boundaries import Opening, find_openings, keyed_openings
+from driftline_evaluator.tasks.call_totals import add_call_totals, call_ended
+from driftline_evaluator.tasks.evidence import passages
+from driftline_evaluator.tasks.interventions import Interventions
 from driftline_evaluator.tasks.prepare import Preparer
+from driftline_evaluator.tasks.reactions import Reaction, read_reactions
+from driftline_evaluator.tasks.recovery import add_recovery
+from driftline_evaluator.tasks.retries import find_retries
+from driftline_evaluator.tasks.rework import reopens_earlier_work
+from driftline_evaluator.tasks.tool_uses import ToolUse, tool_uses, was_rejected
+from driftline_evaluator.tasks.turns import Stop, Turn, is_interrupt_marker, read_dialogue
+
+_QUESTION_CHARACTERS = 500
+_MOST_PASSAGE_HASHES = 64
 
 
 @dataclass(slots=True)
 class Analysis:
     tasks: list[Task]  # in order; never empty
     texts: dict[str, str]  # prompt templates and tool schemas, by the hashes that the tasks carry
+
+
+@dataclass(slots=True)
+class _Stretch:
+    """A task's share of its session."""
+
+    task: Task
+    messages: list[Message]
+    calls: list[SessionCall] = field(default_factory=list)
+    turns: list[tuple[Turn, Reaction]] = field(default_factory=list)
+    stops: list[Stop] = field(default_factory=list)
+    timed: bool = False  # the source says when things happened
 
 
 def task_of(position: int, tasks: list[Task]) -> Task:
@@ -23,26 +51,137 @@ def task_of(position: int, tasks: list[Task]) -> Task:
 
 class Analyser:
     def __init__(self, settings: EvaluatorSettings) -> None:
+        self._settings = settings.tasks
         self.preparer = Preparer(settings.tasks)
+        self._templates = fingerprints.Templates(self.preparer)
 
     def analyse(self, session: Session) -> Analysis:
-        spoken = {i: text for i, m in enumerate(session.messages) if (text := person_text(m, self.preparer))}
-        first = min(spoken, default=0)
+        stretches = self._cut(session)
+        analysis = Analysis([each.task for each in stretches], {})
+        analysis.tasks[-1].reported_success = session.success
+        analysis.tasks[-1].closed = session.finished
+        events = outcomes.events_by_task(
+            session, analysis.tasks, {each.task.id: each.calls for each in stretches}
+        )
+        tools = fingerprints.tools_text(session.tools)
+        tools_hash = fingerprints.text_hash(tools) if tools else ""
+        if tools:
+            analysis.texts[tools_hash] = tools
+        for stretch in stretches:
+            uses = tool_uses(session, stretch.task)
+            self._describe(session, stretch, uses)
+            self._count(session, stretch, uses, events[stretch.task.id])
+            stretch.task.tools_hash = tools_hash
+            if template := self._template(session, stretch):
+                stretch.task.prompt_hash, analysis.texts[template[0]] = template
+        return analysis
+
+    def _cut(self, session: Session) -> list[_Stretch]:
+        dialogue = read_dialogue(session.messages, self.preparer)
+        reactions = read_reactions(dialogue.turns)
+        pause = timedelta(minutes=self._settings.new_task_after_minutes)
+        openings = keyed_openings(session, dialogue.turns) or find_openings(dialogue.turns, reactions, pause)
+        tasks = _new_tasks(session, openings, dialogue.turns)
+        stretches = {
+            task.id: _Stretch(task, session.messages[task.first_message : task.last_message + 1])
+            for task in tasks
+        }
+        for call in session.calls:
+            stretches[task_of(call.position, tasks).id].calls.append(call)
+        for turn, reaction in zip(dialogue.turns, reactions, strict=True):
+            stretches[task_of(turn.message, tasks).id].turns.append((turn, reaction))
+        for stop in dialogue.stops:
+            stretches[task_of(stop.message, tasks).id].stops.append(stop)
+        reached = session.started
+        for stretch in stretches.values():
+            _add_times(stretch, reached)
+            reached = stretch.task.ended
+        return list(stretches.values())
+
+    def _describe(self, session: Session, stretch: _Stretch, uses: list[ToolUse]) -> None:
+        task = stretch.task
+        task.digest = fingerprints.digest(stretch.messages)
+        if stretch.turns:
+            # A greeting is no question.
+            opening = next((turn for turn, _ in stretch.turns if turn.words), stretch.turns[0][0])
+            task.question = opening.text[:_QUESTION_CHARACTERS]
+            task.reopens = reopens_earlier_work(opening.speech)
+        replies = [each for each in stretch.messages if each.role == "assistant" and not each.superseded]
+        task.answered = bool(replies and replies[-1].text and not replies[-1].tool_calls)
+        task.answer_chars = len(replies[-1].text) if task.answered else 0
+        retrieved = passages(session, task, self.preparer, uses)
+        hashes = dict.fromkeys(fingerprints.passage_hash(each.text) for each in retrieved)
+        task.passage_hashes = list(hashes)[:_MOST_PASSAGE_HASHES]
+        task.has_context = bool(retrieved) or any(use.result and not use.rejected for use in uses)
+
+    def _count(self, session: Session, stretch: _Stretch, uses: list[ToolUse], events: list[Event]) -> None:
+        task = stretch.task
+        task.person_turns = len(stretch.turns)
+        task.interrupt_markers = sum(is_interrupt_marker(each) for each in stretch.messages)
+        task.rejected_calls = sum(was_rejected(each) for each in stretch.messages)
+        task.tool_calls, task.tool_errors = len(uses), sum(use.failed is True for use in uses)
+        interventions = Interventions(task, self._settings.intervention_cap_seconds)
+        for stop in stretch.stops:
+            interventions.add_stop(stop)
+        for turn, reaction in stretch.turns:
+            interventions.add_turn(turn, reaction)
+        outcomes.add_handoffs(session, uses, self.preparer.tool_names, interventions)
+        outcomes.add_events(session, task, events, interventions)
+        interventions.finish(timed=stretch.timed)
+        task.handling_seconds = outcomes.handling_seconds(task, events, timed=stretch.timed)
+        task.retries = find_retries(session, task, stretch.calls, uses)
+        add_call_totals(task, stretch.calls)
+        add_recovery(task, stretch.calls, uses, timed=stretch.timed)
+
+    def _template(self, session: Session, stretch: _Stretch) -> tuple[str, str] | None:
+        prompt = next((call.system for call in stretch.calls if call.role == "main" and call.system), "")
+        if not prompt and session.messages and session.messages[0].role == "system":
+            prompt = session.messages[0].text
+        if prompt:
+            return self._templates.of_system_prompt(prompt)
+        wrapped = (
+            self._templates.of_user_message(session.messages[turn.message].text) for turn, _ in stretch.turns
+        )
+        return next((template for template in wrapped if template), None)
+
+
+def _new_tasks(session: Session, openings: list[Opening], turns: list[Turn]) -> list[Task]:
+    """A later task's id comes from its key or its opening words, which stay when messages are renumbered."""
+    spoken = {turn.message: turn.text for turn in turns}
+    seen: Counter[str] = Counter()
+    ends = [opening.message - 1 for opening in openings[1:]] + [max(0, len(session.messages) - 1)]
+    tasks: list[Task] = []
+    for opening, end in zip(openings, ends, strict=True):
+        name = opening.task_key or spoken.get(opening.message, "")
+        seen[name] += 1
+        suffix = fingerprints.text_hash(f"{seen[name]} {name}")[:8] if tasks else "0"
         task = Task(
-            f"{session.id}-0",
+            f"{session.id}-{suffix}",
             session.id,
             session.app,
             session.started,
             session.started,
-            first,
-            max(0, len(session.messages) - 1),
+            opening.message,
+            end,
         )
         task.source, task.source_id, task.user = session.source, session.source_id, session.user
-        task.category, task.release, task.closed = session.category, session.release, session.finished
-        task.question, task.person_turns, task.calls = (
-            spoken.get(first, "")[:500],
-            len(spoken),
-            len(session.calls),
+        task.category, task.release, task.task_key = session.category, session.release, opening.task_key
+        task.boundary_confidence, task.unclear_boundaries, task.closed = (
+            opening.confidence,
+            opening.unclear,
+            True,
         )
-        task.reported_success = session.success
-        return Analysis([task], {})
+        tasks.append(task)
+    return tasks
+
+
+def _add_times(stretch: _Stretch, fallback: datetime) -> None:
+    """Side calls are left out: one that prepares the next question can come long after this task."""
+    times = [message.time for message in stretch.messages if message.time]
+    calls = [call.facts for call in stretch.calls if call.role != "side"] or [
+        call.facts for call in stretch.calls
+    ]
+    measured = [facts for facts in calls if facts.duration_ms is not None]
+    times += [facts.time for facts in measured] + [call_ended(facts) for facts in measured]
+    stretch.task.started, stretch.task.ended = min(times, default=fallback), max(times, default=fallback)
+    stretch.timed = stretch.task.ended > stretch.task.started

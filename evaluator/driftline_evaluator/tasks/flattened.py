@@ -9,7 +9,8 @@ from driftline_evaluator.tasks.headings import section_end, tagged
 
 # Starts with a literal, which makes it many times faster than the full patterns.
 _MAY_HOLD_ANSWER = re.compile(
-    r"\n[ \t#*【\[]{0,6}(?:[Aa]ssistant|ASSISTANT|AI|ai|A|[Bb]ot|[Aa]gent|[Cc]hatbot|[智助客机答]).{0,4}[:：】\]]"
+    r"\n[ \t#*【\[]{0,6}(?:[Aa]ssistant|ASSISTANT|AI|ai|A|[Bb]ot|[Aa]gent|[Cc]hatbot"
+    r"|[智助客机答]).{0,4}[:：】\]]"
 )
 _EXAMPLES = re.compile(r"examples?\b|transcript|示例|例如|例子|样例|范例", re.IGNORECASE)
 _AFTER_HISTORY = (

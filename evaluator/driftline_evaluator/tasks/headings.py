@@ -43,8 +43,10 @@ RULES = _heading(
     r"(?:回答|回复|输出)?(?:要求|规则|格式)|注意(?:事项)?|限制|instructions?|rules|guidelines|requirements"
 )
 CLOSING_INSTRUCTION = re.compile(
-    r"^[ \t]{0,4}(?:请你?)?(?:严格|仅|只)?(?:根据|基于|结合|依据|参考)(?:以上|上述|上面)[^\n]{0,30}(?:回答|作答|回复)"
-    r"|^以上[是为][^\n]{0,12}$|^请(?:用|使用)[^\n]{0,12}(?:回答|作答|回复)|^如果[^\n]{0,30}(?:无法|没有)[^\n]{0,12}答案"
+    r"^[ \t]{0,4}(?:请你?)?(?:严格|仅|只)?(?:根据|基于|结合|依据|参考)(?:以上|上述|上面)[^\n]{0,30}"
+    r"(?:回答|作答|回复)"
+    r"|^以上[是为][^\n]{0,12}$|^请(?:用|使用)[^\n]{0,12}(?:回答|作答|回复)"
+    r"|^如果[^\n]{0,30}(?:无法|没有)[^\n]{0,12}答案"
     r"|^(?:given|using|based on) (?:only )?the (?:above|context|information above|passages|documents)"
     r"|^(?:please |now )?answer (?:the|this|using|based|only|in )|^the above is the knowledge base",
     _FLAGS,

@@ -40,7 +40,8 @@ _WHOLE_MESSAGE = re.compile(
 )
 _INTERRUPT = re.compile(r"\[Request interrupted by user[^\]\n]{0,40}\]|<turn_aborted>")
 _REJECTION = re.compile(
-    r"(?:Error: |<tool_use_error>)?(?:The user doesn't want to (?:proceed with this tool use|take this action)"
+    r"(?:Error: |<tool_use_error>)?"
+    r"(?:The user doesn't want to (?:proceed with this tool use|take this action)"
     r"|The user (?:rejected|denied|declined) (?:permission|this|the)|User rejected"
     r"|(?:exec command|patch) rejected by user|\[Operation Cancelled\] Reason: User (?:did not allow|denied)"
     r"|用户拒绝)"

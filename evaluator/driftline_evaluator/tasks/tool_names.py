@@ -5,8 +5,10 @@ import re
 from driftline_evaluator.tasks.settings import TasksSettings, compile_pattern
 
 _RETRIEVAL = re.compile(
-    r"retriev(?:er|al)|retrieve$|knowledge|(?:^|_)(?:kb|rag|faq)(?:_|$)|(?:vector|semantic|similarity|file)_search"
-    r"|(?:search|query|lookup|retrieve)_(?:\w+_)?(?:docs?|documents?|documentation|wiki|articles?|passages?|context|manual|polic)"
+    r"retriev(?:er|al)|retrieve$|knowledge|(?:^|_)(?:kb|rag|faq)(?:_|$)"
+    r"|(?:vector|semantic|similarity|file)_search"
+    r"|(?:search|query|lookup|retrieve)_(?:\w+_)?"
+    r"(?:docs?|documents?|documentation|wiki|articles?|passages?|context|manual|polic)"
     r"|(?:docs?|documents?|wiki)_(?:search|query|lookup)|知识库|检索"
 )
 _HANDOFF = re.compile(

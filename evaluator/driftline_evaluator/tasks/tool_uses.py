@@ -11,7 +11,8 @@ from driftline_evaluator.tasks.program_text import is_aborted, is_rejection
 
 # For formats with no error flag. Only the start of a result counts: a file that was read can hold any word.
 _FAILURE = re.compile(
-    r"\s*(?:<tool_use_error>|(?:tool |mcp )?(?:error|exception|fatal)(?: -?\d+)?\s*[:：\-]|error (?:executing|calling|while)"
+    r"\s*(?:<tool_use_error>|(?:tool |mcp )?(?:error|exception|fatal)(?: -?\d+)?\s*[:：\-]"
+    r"|error (?:executing|calling|while)"
     r"|an error occurred|traceback \(most recent|\w+(?:error|exception):|failed(?: to |:)"
     r"|(?:错误|异常|[^\n，。]{0,6}失败)[:：，]|exit code:? [1-9]"
     r"|(?:(?:command|chunk id|wall time):[^\n]*\n){1,3}process exited with code [1-9])"
@@ -25,6 +26,7 @@ _FAILURE = re.compile(
 class ToolUse:
     call: ToolCall
     message: int  # the assistant message that made the call; for a sub-agent, the one that started it
+    step: int = 0  # orders one agent's calls; equal for those made side by side
     result: Message | None = None
     result_message: int | None = None  # None for a sub-agent's
     failed: bool | None = None  # None without a result, and where the person refused or stopped the call
@@ -44,14 +46,14 @@ def tool_uses(session: Session, task: Task) -> list[ToolUse]:
                 use.message, use.result_message, use.agent_key = branch.position, None, branch.agent_key
                 uses.append(use)
     by_id = {use.call.id: use for use in uses if use.call.id}
-    for call in session.calls:
+    for step, call in enumerate(session.calls, len(session.messages)):
         if call.role != "mcp" or not call.facts.tool or max(call.position, 0) not in (span or range(1)):
             continue
         if call.tool_call_id in by_id:
             _add_recording(by_id[call.tool_call_id], call.facts)
         elif not call.tool_call_id:
             for use in _paired(call.messages, 0):
-                use.message, use.result_message = max(call.position, 0), None
+                use.message, use.step, use.result_message = max(call.position, 0), step, None
                 _add_recording(use, call.facts)
                 uses.append(use)
     return uses
@@ -74,7 +76,7 @@ def _paired(messages: list[Message], offset: int) -> list[ToolUse]:
     waiting: list[ToolUse] = []
     for index, message in enumerate(messages, offset):
         if message.tool_calls:
-            made = [ToolUse(call, index) for call in message.tool_calls]
+            made = [ToolUse(call, index, step=index) for call in message.tool_calls]
             uses += made
             # A result can come a few messages late, but the calls that never get one must not pile up.
             waiting = made + waiting[:50]

@@ -26,9 +26,12 @@ CREATE TABLE IF NOT EXISTS tasks (
     person_turns UInt32,
     interventions Array(Tuple(kind String, message UInt32, confidence Float32, seconds Nullable(Float32))),
     unclear_turns Array(UInt32),
+    interrupt_markers UInt32,
+    rejected_calls UInt32,
     intervention_seconds Nullable(Float32),
     retries Array(Tuple(kind String, message UInt32)),
     reworked Bool,
+    reopens Bool,
     taken_over Bool,
     out_of_scope Bool,
     reported_success Nullable(Bool),
@@ -78,8 +81,8 @@ ENGINE = ReplacingMergeTree
 ORDER BY hash
 SETTINGS index_granularity = 256;
 
--- A task whose work the same user had redone in a later session.
--- shard by: task_id
+-- A task whose work the same user had redone in a later session. Read with FINAL.
+-- shard by: by_task_id
 CREATE TABLE IF NOT EXISTS reworks (task_id String, by_task_id String, time DateTime64(3, 'UTC'))
 ENGINE = ReplacingMergeTree
-ORDER BY (task_id, by_task_id);
+ORDER BY by_task_id;

@@ -1,0 +1,77 @@
+"""Finds the four kinds of retry in one task."""
+
+from collections.abc import Iterator
+from itertools import groupby
+
+import orjson
+
+from driftline_evaluator.model.messages import Mark
+from driftline_evaluator.model.sessions import Session, SessionCall
+from driftline_evaluator.model.tasks import Retry, Task
+from driftline_evaluator.tasks.call_totals import call_failed
+from driftline_evaluator.tasks.tool_uses import ToolUse
+
+_LOOP_LENGTH = 3
+
+
+def find_retries(session: Session, task: Task, calls: list[SessionCall], uses: list[ToolUse]) -> list[Retry]:
+    retries = list(_call_retries(calls))
+    regenerated = {retry.message for retry in retries if retry.kind == "regeneration"}
+    for index, message in enumerate(
+        session.messages[task.first_message : task.last_message + 1], task.first_message
+    ):
+        if message.mark is Mark.REGENERATED and index not in regenerated:
+            retries.append(Retry("regeneration", index))
+    for _, of_agent in groupby(uses, key=lambda use: use.agent_key):
+        listed = list(of_agent)
+        retries += [Retry("tool", use.message) for use in repeated_after_failure(listed)]
+        retries += _loops(listed)
+    return sorted(retries, key=lambda retry: retry.message)
+
+
+def repeated_after_failure(uses: list[ToolUse]) -> Iterator[ToolUse]:
+    """Of one agent's uses. Calls made side by side could not have seen each other fail."""
+    failed_in: dict[str, int] = {}
+    for use in uses:
+        if failed_in.get(use.call.name, use.step) < use.step:
+            del failed_in[use.call.name]
+            yield use
+        if use.failed:
+            failed_in[use.call.name] = use.step
+
+
+def _call_retries(calls: list[SessionCall]) -> Iterator[Retry]:
+    """An imported call has no request key, so the call after a failed one is taken for the same request."""
+    latest: dict[tuple[int, str], SessionCall] = {}
+    for call in calls:
+        if call.facts.kind != "llm":
+            continue
+        key = (call.request_key, call.facts.agent_key)
+        before, latest[key] = latest.get(key), call
+        gave_up = (
+            before is not None
+            and before.facts.ending == "cut_off"
+            and not before.answered
+            and call.request_key
+        )
+        if call.facts.attempt or gave_up or (before and call_failed(before.facts)):
+            yield Retry("transport", max(call.position, 0))
+        elif before and call.request_key and call.role == "main" and not call_failed(call.facts):
+            yield Retry("regeneration", max(call.position, 0))
+
+
+def _loops(uses: list[ToolUse]) -> Iterator[Retry]:
+    if len(uses) < _LOOP_LENGTH:
+        return
+    for (_, _, result), run in groupby(uses, key=_signature):
+        repeats = list(run)
+        if result is not None and len(repeats) >= _LOOP_LENGTH:
+            yield Retry("loop", repeats[_LOOP_LENGTH - 1].message)
+
+
+def _signature(use: ToolUse) -> tuple[str, object, str | None]:
+    try:
+        arguments = orjson.loads(use.call.arguments)
+    except orjson.JSONDecodeError:
+        arguments = use.call.arguments
+    return use.call.name, arguments, use.result.text if use.result else None
