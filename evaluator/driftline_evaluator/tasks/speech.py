@@ -15,7 +15,7 @@ _SPELLINGS = {
     "let's": "let us", "lets": "let us", "wanna": "want to", "ive": "i have", "youre": "you are",
 }  # fmt: skip
 _SHORT_FORM = re.compile(
-    r"\b(?:({'|'.join(_SPELLINGS)})|(do|does|did|is|are|was|were|has|have|had|could|should|would) ?n'?t"
+    rf"\b(?:({'|'.join(_SPELLINGS)})|(do|does|did|is|are|was|were|has|have|had|could|should|would) ?n'?t"
     r"|(that|what|there|here)'?s|(it)'s|(\w+)'(re|ve|ll|d))\b"
 )
 _ENDINGS = {"re": "are", "ve": "have", "ll": "will", "d": "would"}
