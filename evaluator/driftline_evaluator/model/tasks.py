@@ -9,6 +9,8 @@ RetryKind = Literal["transport", "regeneration", "tool", "loop"]
 AssetKind = Literal["skill", "mcp_tool", "tool", "knowledge_base"]
 Line = Literal["red", "yellow", "white"]
 
+FIRST_SUFFIX = "0"
+
 
 @dataclass(slots=True)
 class Intervention:
@@ -119,3 +121,9 @@ class Task:
     assets: list[AssetUse] = field(default_factory=list)
     lines_checked: bool = False  # a contract was in force
     crossings: list[Crossing] = field(default_factory=list)
+
+    @property
+    def span(self) -> range:
+        """Its messages. A session's first task also has what precedes its opening."""
+        is_first = self.id == f"{self.session_id}-{FIRST_SUFFIX}"
+        return range(0 if is_first else self.first_message, self.last_message + 1)

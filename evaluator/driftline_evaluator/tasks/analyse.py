@@ -7,7 +7,7 @@ from datetime import datetime, timedelta
 
 from driftline_evaluator.model.messages import Message
 from driftline_evaluator.model.sessions import Event, Session, SessionCall
-from driftline_evaluator.model.tasks import Task
+from driftline_evaluator.model.tasks import FIRST_SUFFIX, Task
 from driftline_evaluator.settings import EvaluatorSettings
 from driftline_evaluator.tasks import fingerprints, outcomes
 from driftline_evaluator.tasks.boundaries import Opening, find_openings, keyed_openings
@@ -117,8 +117,9 @@ class Analyser:
     def _count(self, session: Session, stretch: _Stretch, uses: list[ToolUse], events: list[Event]) -> None:
         task = stretch.task
         task.person_turns = len(stretch.turns)
-        task.interrupt_markers = sum(is_interrupt_marker(each) for each in stretch.messages)
-        task.rejected_calls = sum(was_rejected(each) for each in stretch.messages)
+        messages = session.messages[task.span.start : task.span.stop]
+        task.interrupt_markers = sum(is_interrupt_marker(each) for each in messages)
+        task.rejected_calls = sum(was_rejected(each) for each in messages)
         task.tool_calls, task.tool_errors = len(uses), sum(use.failed is True for use in uses)
         interventions = Interventions(task, self._settings.intervention_cap_seconds)
         for stop in stretch.stops:
@@ -154,7 +155,7 @@ def _new_tasks(session: Session, openings: list[Opening], turns: list[Turn]) -> 
     for opening, end in zip(openings, ends, strict=True):
         name = opening.task_key or spoken.get(opening.message, "")
         seen[name] += 1
-        suffix = fingerprints.text_hash(f"{seen[name]} {name}")[:8] if tasks else "0"
+        suffix = fingerprints.text_hash(f"{seen[name]} {name}")[:8] if tasks else FIRST_SUFFIX
         task = Task(
             f"{session.id}-{suffix}",
             session.id,

@@ -5,6 +5,10 @@ from enum import Enum, auto
 from driftline_evaluator.tasks.pattern_set import named_patterns
 
 _OPENING, _CLOSING = 240, 320
+_CHANGED = (
+    "fixed|updated|added|changed|implemented|resolved|corrected|created|removed|renamed|replaced|refactored"
+    "|converted|moved|rewritten|wrote|written"
+)
 
 
 class Move(Enum):
@@ -29,8 +33,9 @@ _AT_OPENING = named_patterns(
             "(?:[搞弄说看算理解]*错了|有误|的疏忽|的失误|误解)|感谢[你您]?的?(?:指正|纠正|指出)",
         ),
         Move.CLAIMS_DONE: (
-            r"^\W*(?:done|fixed|updated|added|implemented)\b"
-            r"|\bi(?:'ve| have)? (?:now )?(?:fixed|updated|added|changed|implemented|resolved|corrected)\b",
+            rf"^\W*(?:done|all set|{_CHANGED})\b|\bi(?:'ve| have)? (?:now |also )?(?:{_CHANGED})\b",
+            rf"\b(?:has|have) been (?:\w+ )?(?:{_CHANGED})\b"
+            r"|\bhere(?:'s| is) (?:the|an?) (?:updated|revised|corrected|fixed)",
             r"```|已经?(?:为[你您])?(?:修复|修改|更新|添加|完成|解决|实现|改)",
         ),
         Move.GIVES_UP: (
@@ -49,7 +54,11 @@ _AT_CLOSING = named_patterns(
             "还有(?:什么|其他|其它|别的)|(?:其他|其它|别的)(?:问题|需要)|有什么可以帮",
         ),
         Move.ASKS: (
-            r"[?？]",
+            r"[?？]|(?:^|[.!] )(?:have|do|did|would|are|can|could) you\b[^.!]*$",
+            r"\b(?:let me know|tell me) (?:if (?:the|your|there is a)|whether)"
+            r"|\b(?:once|after) you(?:'ve| have)\b",
+            r"\blet me know if you(?:'re| are) (?:now |still )?(?:able|see)"
+            r"|\bplease (?:try|restart|reboot|follow)\b",
             r"\b(?:please|kindly) (?:\w+ )?"
             r"(?:provide|confirm|tell|share|specify|give|choose|select|reply|send|check"
             r"|let me know (?:wh|how|your|the))",
@@ -59,7 +68,8 @@ _AT_CLOSING = named_patterns(
             "|[吗呢么][。.~]?$",
         ),
         Move.CLAIMS_DONE: (
-            r"\bshould (?:now |be )?(?:work|fix|resolve|pass)|\b(?:tests?|checks?) (?:now )?pass|```",
+            r"\bshould (?:now |be )?(?:work|fix|resolve|pass)|\b(?:tests?|checks?) (?:now )?pass"
+            r"|\b(?:is|are) (?:now )?(?:done|complete)\b|```",
         ),
     }
 )

@@ -10,10 +10,9 @@ from driftline_evaluator.tasks.assistant_moves import Move
 from driftline_evaluator.tasks.pattern_set import named_patterns
 from driftline_evaluator.tasks.reactions import UNCLEAR, Reaction
 from driftline_evaluator.tasks.turns import Turn
-from driftline_evaluator.tasks.words import containment, content_words
+from driftline_evaluator.tasks.words import containment
 
 _SURE, _UNCLEAR = 0.6, 0.35
-_REPLY_CHARACTERS = 1200
 _FEWEST_WORDS = 2
 
 
@@ -166,7 +165,7 @@ def _confidence(turn: Turn, subject: set[str], pause: timedelta) -> float:
     # Reading the reply is the dear part, and most turns are too far from a cut for it to matter.
     if _chance(odds + _WEIGHTS[Sign.NEW_WORDS]) < _UNCLEAR:
         return 0.0
-    known = containment(turn.words, subject | content_words(turn.reply_before[:_REPLY_CHARACTERS]))
+    known = containment(turn.words, subject | turn.reply_words)
     if known <= 0.25:
         odds += _WEIGHTS[Sign.NEW_WORDS]
     elif known >= 0.6:

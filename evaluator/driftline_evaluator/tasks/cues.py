@@ -7,15 +7,13 @@ from driftline_evaluator.model.tasks import InterventionKind
 
 @dataclass(slots=True, frozen=True)
 class Cue:
-    """`patterns` are RE2, on normalised speech. A cue counts once, however many of them match."""
+    """A cue counts once, however many of its patterns match."""
 
     kind: InterventionKind
     weight: float  # the chance that a turn with this cue alone is an intervention
-    patterns: tuple[str, ...]
-    as_answer: float | None = None  # its weight in reply to the assistant's question, where that is lower
-    needs_claim: bool = (
-        False  # as an answer, it keeps its weight if the assistant said that it had done the job
-    )
+    patterns: tuple[str, ...]  # RE2, on normalised speech
+    as_answer: float | None  # its weight in reply to the assistant's question
+    on_delivery: float | None  # its weight once the assistant has said that the job is done
 
 
 def cue(
@@ -23,6 +21,6 @@ def cue(
     weight: float,
     *patterns: str,
     as_answer: float | None = None,
-    needs_claim: bool = False,
+    on_delivery: float | None = None,
 ) -> Cue:
-    return Cue(kind, weight, patterns, as_answer, needs_claim)
+    return Cue(kind, weight, patterns, as_answer, on_delivery)

@@ -9,10 +9,12 @@ _END = r"(?:[.!?,;\n]|$)"
 _ADVERB = (
     r"(?:(?:just|still|even|really|actually|also|already|completely|totally|clearly|simply|quite|all) )*"
 )
-_IT = r"(?:that|this|it|these|those|they|(?:your|the|that|this) (?:\w+ )?(?:answer|response|reply|code|output|result|solution|info\w*|summary|translation|fix|change)s?)"
+_WORK = "answer|response|reply|code|output|result|solution|info|information|summary|translation|fix|change"
+_IT = rf"(?:that|this|it|these|those|they|(?:your|the|that|this) (?:\w+ )?(?:{_WORK})s?)"
 _IS = rf"(?: (?:is|are|was|were|seems?|looks?|sounds?)(?: to be)?) {_ADVERB}"
-_ORDER = rf"{_CLAUSE}(?:(?:please|can you|could you|let us|just|now|you should|you need to|we need to|i want you to) )*"
-_HUMAN = r"(?:human|(?:real|live|actual) (?:person|agent|people)|person|representative|operator|supervisor|manager)"
+_POLITE = "please|can you|could you|let us|just|now|you should|you need to|we need to|i want you to"
+_ORDER = rf"{_CLAUSE}(?:(?:{_POLITE}) )*"
+_HUMAN = r"(?:human|person|(?:real|live) (?:agent|people)|representative|operator|supervisor|manager)"
 _WORKS = (
     r"(?:work|compil|build|run|load|pass|show|render|appear|display|start|open|connect|help|chang|fix)\w*"
 )
@@ -60,14 +62,16 @@ CUES = (
         r"|am (?:referring|talking about|asking (?:about|you|for|if|wh|how)))",
         r"\bi (?:did not|never|do not) (?:ask|say|mean|request|tell you)\b"
         r"|\bi (?:am|was) not (?:asking|talking about|referring)",
-        r"\bmy question (?:was|is about)\b|\bwho (?:asked|told) you|\bwe (?:are|were) (?:not )?talking about",
+        r"\bmy question (?:was|is about)\b|\bwho (?:asked|told) you",
+        rf"{_CLAUSE}we (?:are|were) (?:not )?talking about"
+        r"|\bthere (?:\w+ ){1,3}(?:a|some) (?:misunderstanding|mix.?up)",
         as_answer=0.62,
     ),
     cue("correction", 0.68, rf"{_START}(?:no\W+)?(?:what )?i mean\b", as_answer=0.45),
     cue(
         "repeat",
         0.78,
-        rf"{_CLAUSE}i (?:have )?{_ADVERB}(?:said|asked|told you|specified|requested|wanted)\b",
+        rf"{_CLAUSE}i (?:have )?{_ADVERB}(?:said|asked|told you|specified|requested)\b",
         r"\bi (?:have )?(?:already|just) (?:said|told|asked|gave|answered|provided|explained)"
         r"|\byou (?:already|just) (?:asked|said that|told me that)",
         r"\bfor the (?:second|third|last|\d\w+) time\b|\bhow many times (?:do|have|must) i"
@@ -109,7 +113,8 @@ CUES = (
     cue(
         "correction",
         0.55,
-        r"\bare you (?:\w+ )?(?:sure|certain)\b|\b(?:check|look|search|read|count|think) (?:\w+ )?again\b"
+        rf"{_ORDER}(?:check|look|search|read|count|think) (?:\w+ )?again\b",
+        r"\bare you (?:\w+ )?(?:sure|certain)\b"
         r"|\bre-?check\b",
         r"\byou (?:just |earlier |previously )?(?:said|told me|claimed)\b"
         r"|\bi do not think (?:that|this|it) is (?:right|correct|true)",
@@ -117,7 +122,8 @@ CUES = (
     cue(
         "correction",
         0.4,
-        r"\bi thought\b|\bi (?:was|am) (?:pretty )?sure\b|\bthat is (?:strange|odd|weird)",
+        r"\bi (?:thought|wanted|expected)\b|\bi (?:was|am) (?:pretty )?sure\b"
+        r"|\bthat is (?:strange|odd|weird)",
         as_answer=0.3,
     ),
     cue(
@@ -156,7 +162,8 @@ CUES = (
         as_answer=0.2,
     ),
     cue("correction", 0.3, r"^[^a-z_]*(?:but|wait|hm+|oh no|ugh|argh)\b", as_answer=0.2),
-    cue("correction", 0.25, r"^[^a-z_]*actually\b|\binstead\b|\brather than\b", as_answer=0.05),
+    cue("correction", 0.25, r"^[^a-z_]*actually\b|\?\?|\?!", as_answer=0.1),
+    cue("correction", 0.25, r"\binstead\b|\brather than\b", as_answer=0.05, on_delivery=0.5),
     cue(
         "correction",
         0.42,
@@ -179,7 +186,7 @@ CUES = (
         r"|\bnow (?:\w+ ){1,3}(?:broken|fails?|failing|crash\w*|not|error)\b"
         r"|\b(?:that|this|it) (?:broke|made it worse)",
         as_answer=0.42,
-        needs_claim=True,
+        on_delivery=0.85,
     ),
     cue(
         "correction",
@@ -188,9 +195,9 @@ CUES = (
         r"(?:fail|broke|crash|throws|errors|hangs)",
         r"\b(?:i|we) (?:am |are |now )?(?:get|got|getting|see|seeing) (?:\w+ ){0,2}(?:error|exception)"
         r"|\btraceback \(|(?:^|\s)\w*(?:error|exception|panic|fatal): ",
-        rf"{_START}fix (?:this|that|it)\b|\b(?:does|do) not exist\b|\bthere is no such\b",
+        rf"{_START}fix (?:this|that|it)\b|\bplease fix{_END}|\b(?:does|do) not exist\b|\bthere is no such\b",
         as_answer=0.3,
-        needs_claim=True,
+        on_delivery=0.64,
     ),
     # It falls short
     cue(
@@ -209,12 +216,14 @@ CUES = (
         r"\b(?:is|are) (?:\w+ )?(?:missing|wrong|incorrect|broken|incomplete|cut off|not (?:correct|right))\b"
         r"|\bthe wrong\b|\bsupposed to\b",
         as_answer=0.15,
+        on_delivery=0.55,
     ),
     cue(
         "correction",
         0.3,
-        r"\b(?:should|must|needs? to|has to) (?:not )?(?:be|have|say|use|run|return|show|go|only)\b[^?]*$",
+        r"\b(?:[a-z]{3,}|it|_) (?:should|must|needs to|has to) (?:not )?[a-z]+\b[^?]*$",
         as_answer=0.1,
+        on_delivery=0.5,
     ),
     # Undo and redo
     cue(
@@ -222,7 +231,7 @@ CUES = (
         0.85,
         rf"{_ORDER}(?:revert|undo|roll ?back|redo|start (?:over|again|from scratch)|scrap (?:that|this|it)"
         r"|back out)\b",
-        r"\b(?:put|change|set|switch|roll|move|bring|add) (?:it|that|them|this|those) back\b"
+        rf"{_ORDER}(?:put|change|set|switch|roll|move|bring|add) (?:it|that|them|this|those) back\b"
         r"|\bgo back to (?:the )?(?:previous|old|original|how|what)",
         rf"{_ORDER}(?:restore|discard|remove|delete) [^.\n]{{0,30}}\byou (?:just )?"
         r"(?:deleted|removed|added|made|changed|wrote)",
@@ -266,10 +275,15 @@ LOOK_ALIKES = (
     r"|\b(?:do|did|have|would|could|can) you (?=never|forg|miss)"
     r"|\bno,? that (?:is|will be|would be) (?:all|it|everything|fine)"
     r"|\b(?:is|are|was) (?:it|that|this|there|they) still\b|\bi (?:just )?wanted to\b"
+    r"|\b(?:like|as) you (?:said|told me|asked)\b"
 )
 OWN_MISTAKE = (
     r"\bmy (?:bad|mistake|fault|error|apologies)\b"
     r"|\bi (?:misspoke|mistyped|misread|was (?:wrong|mistaken)|made a (?:mistake|typo))"
     r"|\bchanged? my mind|\bon second thought|\byou are (?:\w+ )?right\b|\bi (?:forgot|should have)\b"
 )
-SATISFIED = rf"{_START}(?:great|perfect|awesome|excellent|nice|looks good|lgtm|that (?:works|worked)|it (?:works|worked)|thanks?)\b"
+ADDS_TO_IT = rf"{_START}(?:also|next|now add|then|additionally)\b|\b(?:should|must) also\b"
+SATISFIED = (
+    rf"{_START}(?:great|perfect|awesome|excellent|nice"
+    r"|looks good|lgtm|that (?:works|worked)|it (?:works|worked)|thanks?)\b"
+)

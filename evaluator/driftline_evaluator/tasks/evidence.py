@@ -35,8 +35,7 @@ def passages(
 ) -> list[Passage]:
     """What was retrieved for a task, in order. `uses` saves joining its tool calls again."""
     found = _system_passages(session, task, preparer)
-    for index in range(task.first_message, min(task.last_message + 1, len(session.messages))):
-        message = session.messages[index]
+    for index, message in enumerate(session.messages[task.span.start : task.span.stop], task.span.start):
         if message.role == "user" and message.mark is not Mark.SUMMARY:
             found += _ranked(index, preparer.user_parts(message.text).passages, "user")
     for use in tool_uses(session, task) if uses is None else uses:
@@ -73,7 +72,7 @@ def _system_passages(session: Session, task: Task, preparer: Preparer) -> list[P
     """A prompt that several calls sent unchanged is one retrieval."""
     holders: dict[str, int] = {}
     for call in session.calls:
-        if call.role == "main" and call.system and task.first_message <= call.position <= task.last_message:
+        if call.role == "main" and call.system and call.position in task.span:
             holders.setdefault(call.system, max(0, call.position - call.answered))
     if not holders:
         for index, message in enumerate(session.messages[: task.last_message + 1]):

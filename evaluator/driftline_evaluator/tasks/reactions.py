@@ -23,11 +23,14 @@ _CHINESE_LOOK_ALIKES = re.compile(cues_chinese.LOOK_ALIKES)
 _SOFTENERS = named_patterns(
     {
         0.45: (cues_english.OWN_MISTAKE, cues_chinese.OWN_MISTAKE),
+        0.7: (cues_english.ADDS_TO_IT, cues_chinese.ADDS_TO_IT),
         0.8: (cues_english.SATISFIED, cues_chinese.SATISFIED),
     }
 )
 _CONCESSION_WEIGHT = 0.5
 _EDIT_WEIGHT = 0.7
+_DWELLING_WEIGHT = 0.25
+_SAME_SUBJECT = 0.3
 _MOST_CONFIDENT = 0.98
 _REMEMBERED_TURNS = 3
 _ROUTINE = re.compile(r"[/$]\w|(?:continue|go on|next|more|commit|push|run|keep going)\b|继续|再来|下一")
@@ -73,6 +76,8 @@ def _reaction(turn: Turn, earlier: list[Turn]) -> Reaction:
         return Reaction("takeover", takeover)
     if not earlier:
         return Reaction()
+    if signs and _dwells_on_delivery(turn, earlier[-1]):
+        signs.append(("correction", _DWELLING_WEIGHT))
     if turn.answered_before:
         signs.append(("repeat", _EDIT_WEIGHT if turn.edited else _repetition(turn, earlier)))
     if Move.CONCEDES in turn.moves_after:
@@ -87,13 +92,26 @@ def _reaction(turn: Turn, earlier: list[Turn]) -> Reaction:
 
 
 def _weight(cue: Cue, turn: Turn) -> float:
-    """ "No" in reply to a question is an answer."""
-    if cue.as_answer is None or not turn.moves_before & {Move.ASKS, Move.OFFERS_MORE}:
-        return cue.weight
-    is_claim_refuted = cue.needs_claim and (
-        Move.CLAIMS_DONE in turn.moves_before or Move.ASKS not in turn.moves_before
-    )
-    return cue.weight if is_claim_refuted else cue.as_answer
+    """A denial in reply to a question is an answer; "it should…" in reply to finished work is a complaint."""
+    if cue.on_delivery is not None and Move.CLAIMS_DONE in turn.moves_before:
+        return cue.on_delivery
+    if (
+        cue.as_answer is not None
+        and Move.ASKS in turn.moves_before
+        and Move.OFFERS_MORE not in turn.moves_before
+    ):
+        return cue.as_answer
+    # "Anything else?" invites a plain no, but it does not ask whether the answer worked.
+    if cue.as_answer is not None and cue.on_delivery is None and Move.OFFERS_MORE in turn.moves_before:
+        return cue.as_answer
+    return cue.weight
+
+
+def _dwells_on_delivery(turn: Turn, previous: Turn) -> bool:
+    """The job is said to be done, and the person is still speaking of it."""
+    if Move.CLAIMS_DONE not in turn.moves_before:
+        return False
+    return containment(turn.words, previous.words | turn.reply_words) >= _SAME_SUBJECT
 
 
 def _repetition(turn: Turn, earlier: list[Turn]) -> float:
@@ -104,7 +122,7 @@ def _repetition(turn: Turn, earlier: list[Turn]) -> float:
     is_answer = Move.ASKS in turn.moves_before and Move.OFFERS_MORE not in turn.moves_before and not gave_up
     previous = earlier[-1]
     if turn.speech == previous.speech and turn.words == previous.words:
-        return 0.7 if is_answer else 0.9
+        return 0.62 if is_answer else 0.9
     closeness = similarity(turn.words, previous.words)
     if gave_up and (closeness >= 0.5 or containment(previous.words, turn.words) >= 0.6):
         return 0.7
@@ -112,7 +130,7 @@ def _repetition(turn: Turn, earlier: list[Turn]) -> float:
         return 0.3 if closeness >= 0.7 else 0.0
     # "And the weather in Paris?" swaps a word for another; a repeat only adds or drops some.
     if turn.words <= previous.words or previous.words <= turn.words:
-        return 0.7 if closeness >= 0.75 else 0.35 if closeness >= 0.5 else 0.0
+        return 0.7 if closeness >= 0.82 else 0.4 if closeness >= 0.55 else 0.0
     if any(each.words == turn.words for each in earlier):
         return 0.5
     return 0.45 if closeness >= 0.75 else 0.2 if closeness >= 0.5 else 0.0

@@ -61,7 +61,7 @@ class TasksSettings(Section):
     )
     handoff_tools: list[Pattern] = Field(
         default_factory=list,
-        description="RE2 patterns for the names of tools that hand over to a person, beside the built-in ones.",
+        description="RE2 patterns for the names of tools that hand over to people, beside the built-in ones.",
     )
     intervention_cap_seconds: float = Field(
         300, gt=0, description="The most time that one intervention can count for."

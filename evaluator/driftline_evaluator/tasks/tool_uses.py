@@ -38,7 +38,7 @@ class ToolUse:
 
 def tool_uses(session: Session, task: Task) -> list[ToolUse]:
     """In order: the main conversation's, then each sub-agent's, then MCP calls that no model call shows."""
-    span = range(task.first_message, task.last_message + 1)
+    span = task.span
     uses = _paired(session.messages[span.start : span.stop], span.start)
     for branch in session.branches:
         if branch.position in span:
@@ -47,7 +47,7 @@ def tool_uses(session: Session, task: Task) -> list[ToolUse]:
                 uses.append(use)
     by_id = {use.call.id: use for use in uses if use.call.id}
     for step, call in enumerate(session.calls, len(session.messages)):
-        if call.role != "mcp" or not call.facts.tool or max(call.position, 0) not in (span or range(1)):
+        if call.role != "mcp" or not call.facts.tool or max(call.position, 0) not in span:
             continue
         if call.tool_call_id in by_id:
             _add_recording(by_id[call.tool_call_id], call.facts)

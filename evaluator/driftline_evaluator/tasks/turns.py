@@ -42,6 +42,10 @@ class Turn:
     def words(self) -> frozenset[str]:
         return content_words(self.text[:_COMPARED_CHARACTERS])
 
+    @cached_property
+    def reply_words(self) -> frozenset[str]:
+        return content_words(self.reply_before[: 2 * _COMPARED_CHARACTERS])
+
     @property
     def approves_plan(self) -> bool:
         return self.text.startswith(_PLAN_APPROVAL)
