@@ -1,0 +1,59 @@
+"""Tells whether a system has given a known bad answer again."""
+
+from collections import Counter
+from typing import Literal
+
+from driftline_evaluator.model.messages import ToolCall
+from driftline_evaluator.suites.bilingual import Said
+from driftline_evaluator.suites.personal_data import personal_values, without_personal_data
+from driftline_evaluator.suites.rules.base import HOLDS, BaseRule, Finding, Reply, broken
+from driftline_evaluator.suites.rules.structure import call_arguments
+from driftline_evaluator.suites.similarity.overlap import overlap, tokens
+
+COURTESIES = frozenset(
+    tokens(
+        "a an the hi hello hey sure certainly of course well okay ok so please thanks thank you sorry again "
+        "as i said before apologies unfortunately just really 您你好亲呢哦啊呀吧哈的了请谢抱歉很嗯"
+    )
+)
+_SAME_ORDER = 0.95
+
+
+class NotRepeated(BaseRule):
+    """Courtesies and punctuation make no new answer. One changed word or number can, as a fix often is."""
+
+    kind: Literal["not_repeated"] = "not_repeated"
+    text: str
+    tool_calls: list[ToolCall]
+
+    @property
+    def forbids(self) -> bool:
+        return True
+
+    def check(self, reply: Reply) -> Finding:
+        given, bad = _as_text(reply.text, reply.tool_calls), _as_text(self.text, self.tool_calls)
+        if self.tool_calls and reply.tool_calls:
+            given, bad = _as_text("", reply.tool_calls), _as_text("", self.tool_calls)
+        # Personal data differs from its stand-in, so it counts only where the answer took it from the case.
+        corrected = any(value in reply.asked and value not in bad for value in personal_values(given))
+        if corrected or not _same_words(without_personal_data(given), without_personal_data(bad)):
+            return HOLDS
+        return broken("repeats the bad answer", "重复了原来的坏答案")
+
+    def describe(self) -> Said:
+        return Said("does not repeat the bad answer", "不重复原来的坏答案")
+
+
+def _as_text(text: str, calls: list[ToolCall]) -> str:
+    parts = [text]
+    for call in calls:
+        arguments = call_arguments(call)
+        parts.append(f"{call.name} {sorted(arguments.items()) if isinstance(arguments, dict) else arguments}")
+    return " ".join(parts)
+
+
+def _same_words(first: str, second: str) -> bool:
+    said, bad = ([word for word in tokens(text) if word not in COURTESIES] for text in (first, second))
+    if not bad:
+        return tokens(first) == tokens(second)
+    return Counter(said) == Counter(bad) and overlap("rouge-l", " ".join(said), " ".join(bad)) >= _SAME_ORDER
