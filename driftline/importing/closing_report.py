@@ -1,20 +1,34 @@
 """The first result: what was read, and what it shows of effort, tools and Skills."""
 
-from driftline.output import print_text
+from driftline.figure_table import format_value
+from driftline.output import print_table, print_text
 from driftline_evaluator.api.client import Api
 from driftline_evaluator.histories.importer import Tally
+from driftline_evaluator.metrics.figures import FIGURES
+from driftline_evaluator.model.messages import Json
+
+_EFFORT = {
+    "intervention_rate": "a person stepped in",
+    "interventions_per_task": "times a task",
+    "intervention_seconds": "time a task",
+}
+_MOST_APPS = 8
+_MOST_NAMES = 3
 
 
 def describe(tally: Tally) -> str:
     parts = []
     if sessions := tally.added + tally.updated + tally.unchanged:
         split = f"{tally.added:,} new, {tally.updated:,} updated, {tally.unchanged:,} unchanged"
-        parts.append(f"{_counted(sessions, 'session')} ({split})")
+        sub_agents = f" and {_counted(tally.sub_agents, 'sub-agent')}" if tally.sub_agents else ""
+        parts.append(f"{_counted(sessions - tally.sub_agents, 'session')}{sub_agents} ({split})")
     if tally.exchanges:
         parts.append(_counted(tally.exchanges, "HTTP exchange"))
     if tally.events:
         parts.append(_counted(tally.events, "event"))
     text = f"Read {_counted(tally.files, 'file')}: {', '.join(parts) or 'no session'}."
+    if tally.waiting_events:
+        text += f" {tally.waiting_events:,} of the events match no task yet, and wait for one."
     if tally.problems:
         text += f" {_counted(tally.problems, 'problem')}, named above."
     if tally.ignored_files:
@@ -23,7 +37,65 @@ def describe(tally: Tally) -> str:
 
 
 def print_report(api: Api, tally: Tally) -> None:
+    """About all that the store holds of the apps that were read."""
     print_text(describe(tally))
+    apps = sorted(tally.apps, key=lambda app: -tally.apps[app])[:_MOST_APPS]
+    if not apps:
+        return
+    slices = api.get("metrics/breakdown", by="app", metrics=",".join(_EFFORT), limit=10_000)["slices"]
+    figures = {each["name"]: {row["metric"]: row for row in each["figures"]} for each in slices}
+    rows = [[app, *_effort(figures[app])] for app in apps if app in figures]
+    print_text()
+    print_table(["app", "tasks", *_EFFORT.values()], rows, "Human effort, with 95% intervals")
+    for app in apps:
+        assets = api.get("assets", app=app, limit=1000)["assets"]
+        for line in filter(None, [_tools(assets), _skills(assets)]):
+            print_text(f"{app}: {line}")
+    print_text("\nNext: `driftline up` for the dashboard, or `driftline tasks`, `metrics` and `assets`.")
+
+
+def _effort(figures: dict[str, Json]) -> list[str]:
+    first = figures[next(iter(_EFFORT))]
+    tasks = first["n"] + first["unknown"] + first["not_sampled"]
+    return [f"{tasks:,}", *(_figure(figures[name]) for name in _EFFORT)]
+
+
+def _figure(row: Json) -> str:
+    if row["value"] is None:
+        return "unknown"
+    value, low, high = (
+        format_value(row[end], FIGURES[row["metric"]].unit) for end in ("value", "low", "high")
+    )
+    return f"{value} ({low} to {high})" + (f", {row['unknown']:,} unknown" if row["unknown"] else "")
+
+
+def _tools(assets: list[Json]) -> str:
+    tools = sorted(
+        (each for each in assets if each["kind"] in ("tool", "mcp_tool")), key=lambda each: -each["uses"]
+    )
+    if not tools:
+        return ""
+    calls, failures = (sum(each[count] for each in tools) for count in ("uses", "failures"))
+    text = f"{_counted(calls, 'tool call')}, {failures:,} failed. Most used: "
+    text += _named([f"{each['name']} {each['uses']:,}" for each in tools])
+    failing = sorted((each for each in tools if each["failures"]), key=lambda each: -each["failures"])
+    worst = [f"{each['name']} {each['failures']:,} of {each['uses']:,}" for each in failing]
+    return f"{text}. Most failures: {_named(worst)}." if worst else f"{text}."
+
+
+def _skills(assets: list[Json]) -> str:
+    skills = [each for each in assets if each["kind"] == "skill"]
+    groups = {
+        "loaded": [f"{each['name']} {each['uses']:,}" for each in skills if each["uses"]],
+        "followed without a load": [each["name"] for each in skills if each["implicit_tasks"]],
+        "installed and never used": [each["name"] for each in skills if not each["tasks"]],
+    }
+    return " ".join(f"Skills {what}: {_named(names)}." for what, names in groups.items() if names)
+
+
+def _named(names: list[str]) -> str:
+    more = f" and {len(names) - _MOST_NAMES:,} more" if len(names) > _MOST_NAMES else ""
+    return ", ".join(names[:_MOST_NAMES]) + more
 
 
 def _counted(number: int, thing: str) -> str:

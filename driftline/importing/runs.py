@@ -50,7 +50,7 @@ class ImportRun:
             looked_at = time.time()
             if not (files := self.watcher.changed()):
                 continue
-            self.options = replace(self.options, changed_since=since - _CLOCK_SLACK_SECONDS)
+            self.options = replace(self.options, changed_since=since - _CLOCK_SLACK_SECONDS, openings={})
             try:
                 with connect(self.config, catch_up=False) as api:
                     tally = self._send(api, files)

@@ -92,7 +92,7 @@ class Hook:
             batch.transcripts.append(transcript)
             batch.skill_folders += skills.new_folders(history, transcript)
         packed = gzip.compress(batch.model_dump_json().encode(), compresslevel=3)
-        cap = self._config.proxy.spool_cap_mib * 2**20
+        cap = self._config.proxy.spool_cap
         if transcripts and not append_report(self._config.spool_folder, REPORTER, packed, cap):
             raise OSError("the spool is full or cannot be written; `driftline import` makes up for it")
 

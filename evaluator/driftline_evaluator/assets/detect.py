@@ -1,17 +1,28 @@
 """Finds the assets that a task used."""
 
-from collections import Counter
-
+from driftline_evaluator.assets.knowledge import knowledge_uses
+from driftline_evaluator.assets.shelf import SkillShelf
+from driftline_evaluator.assets.skill_loads import is_skill_tool
+from driftline_evaluator.assets.skills import skill_uses
+from driftline_evaluator.assets.tools import tool_assets
 from driftline_evaluator.context import Context
 from driftline_evaluator.model.sessions import Session
 from driftline_evaluator.model.tasks import AssetUse, Task
+from driftline_evaluator.tasks.prepare import Preparer
+from driftline_evaluator.tasks.tool_uses import tool_uses
 
 
 class AssetDetector:
     def __init__(self, context: Context) -> None:
-        self._context = context
+        self._preparer = Preparer(context.settings.tasks)
+        self._shelf = context.shared(SkillShelf)
 
     def uses(self, session: Session, task: Task) -> list[AssetUse]:
-        messages = session.messages[task.first_message : task.last_message + 1]
-        counts = Counter(call.name for message in messages for call in message.tool_calls)
-        return [AssetUse("tool", name, uses=count, undecided=count) for name, count in counts.items()]
+        """One entry for each asset, its sub-agents' use included."""
+        calls = tool_uses(session, task)
+        known_skills = self._shelf.versions(session.app, session.workspace)
+        return [
+            *skill_uses(session, task, calls, known_skills),
+            *tool_assets(session, task, [use for use in calls if not is_skill_tool(use.call.name)]),
+            *knowledge_uses(session, task, calls, self._preparer),
+        ]

@@ -9,6 +9,7 @@ from datetime import UTC, datetime
 from pathlib import Path
 
 import yaml
+from pydantic import AwareDatetime
 
 from driftline_evaluator.assets.settings import AssetsSettings
 from driftline_evaluator.errors import BadInput
@@ -28,7 +29,7 @@ class Skill:
     version: str
     description: str
     instructions: str
-    since: datetime  # when this version was written
+    since: AwareDatetime  # when this version was written
 
 
 @dataclass(slots=True)

@@ -19,6 +19,7 @@ class Batch(BaseModel):
 
     @model_validator(mode="after")
     def _consistent(self) -> Self:
-        for transcript in self.transcripts:
-            transcript.check()
+        for number, transcript in enumerate(self.transcripts):
+            if problem := transcript.problem():
+                raise ValueError(f"transcripts.{number}: {problem}")
         return self

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from datetime import UTC, tzinfo
 from enum import Enum, auto
 from itertools import chain, islice
@@ -12,6 +12,7 @@ from driftline_evaluator.errors import BadInput
 from driftline_evaluator.histories.agents import claude_code, codex, gemini_cli, opencode, opencode_tree
 from driftline_evaluator.histories.agents.opencode_database import SQLITE_START, OtherDatabase, read_database
 from driftline_evaluator.histories.conversation import to_transcript
+from driftline_evaluator.histories.ids import stable_id
 from driftline_evaluator.histories.json_rows import SourceFile, read_rows, text_encoding
 from driftline_evaluator.histories.packing import ZIP_START, is_tar, open_unpacked
 from driftline_evaluator.model.calls import DEFAULT_APP
@@ -49,6 +50,8 @@ class ReadOptions:
     zone: tzinfo = UTC  # of times without an offset
     app: str = ""  # of rows that name none
     changed_since: float = 0  # a database's sessions that are older are left out
+    # By app and id, how each conversation read so far opens and where it is: another must not replace it.
+    openings: dict[tuple[str, str], tuple[str, str]] = field(default_factory=dict)
 
 
 def kind_of(file: SourceFile) -> Kind:
@@ -56,7 +59,7 @@ def kind_of(file: SourceFile) -> Kind:
         start = stream.read(1024)
     if start.startswith(SQLITE_START):
         return Kind.DATABASE
-    if file.path.suffix.lower() in _SHEET_SUFFIXES:
+    if any(suffix.lower() in _SHEET_SUFFIXES for suffix in file.path.suffixes[-2:]):
         return Kind.EVENTS
     if start.startswith(ZIP_START) or is_tar(start):
         return Kind.ARCHIVE
@@ -105,9 +108,17 @@ def _conversations(
 ) -> Iterator[Transcript]:
     for line, row in rows:
         try:
-            yield to_transcript(row, options.zone, options.app or DEFAULT_APP)
+            transcript = to_transcript(row, options.zone, options.app or DEFAULT_APP)
         except ValueError as error:
             file.skip(line, str(error))
+            continue
+        opening = stable_id([message.text for message in transcript.messages if message.role == "user"][:1])
+        name, place = (transcript.app, transcript.source_id), f"{file.name}, line {line}"
+        first_opening, first_place = options.openings.setdefault(name, (opening, place))
+        if first_opening == opening:
+            yield transcript
+        else:
+            file.skip(line, f"another conversation has the id {name[1][:60]!r} ({first_place}); change one")
 
 
 def _why_unknown(file: SourceFile, has_rows: bool, problems: list[str]) -> str:

@@ -6,32 +6,40 @@ from dataclasses import dataclass, field
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
+import orjson
+
 from driftline_evaluator.api.client import Api
 from driftline_evaluator.errors import BadInput
 from driftline_evaluator.histories.batch import Batch
 from driftline_evaluator.histories.conversation import SOURCE as CONVERSATION
+from driftline_evaluator.histories.event_table import read_events
 from driftline_evaluator.histories.formats import Kind, ReadOptions, UnknownFormat, kind_of, read_sessions
 from driftline_evaluator.histories.json_rows import SourceFile
 from driftline_evaluator.histories.local_skills import LocalSkills
 from driftline_evaluator.histories.packing import extract
 from driftline_evaluator.histories.places import files_under, may_hold_history
+from driftline_evaluator.ingest.har import import_har
 from driftline_evaluator.model.transcripts import Transcript
 
 _BATCH_CHARACTERS = 6_000_000
+_BATCH_EVENTS = 2000
+_MAX_SESSION_BYTES = 120 * 2**20  # within what the API takes in one request
 _CHARACTERS_A_MESSAGE = 600  # its fields, and those of its call
 _STILL_LIVE = timedelta(minutes=30)
 
 
 @dataclass
 class Tally:
-    """A sub-agent's conversation counts as a session here."""
+    """`added`, `updated` and `unchanged` count sessions and sub-agents alike."""
 
     files: int = 0
     added: int = 0
     updated: int = 0
     unchanged: int = 0
+    sub_agents: int = 0
     exchanges: int = 0
     events: int = 0
+    waiting_events: int = 0  # their tasks had not been seen
     problems: int = 0
     ignored_files: int = 0
     apps: dict[str, int] = field(default_factory=dict)  # sessions read, by app
@@ -81,6 +89,11 @@ class Importer:
             case Kind.ARCHIVE:
                 self._add_archive(file)
                 return
+            case Kind.HAR:
+                sent = import_har(self._api, file, self._options.app, self._user)
+                self.tally.exchanges += sent.added + sent.unchanged
+            case Kind.EVENTS:
+                self._add_events(file)
             case _:
                 self._add_sessions(file)
         self.tally.files += 1
@@ -96,6 +109,17 @@ class Importer:
         if self.tally.files == files_before:
             raise UnknownFormat(f"{archive.name}: the archive holds nothing to import")
 
+    def _add_events(self, file: SourceFile) -> None:
+        self._flush_midway()  # they may be about the sessions read so far
+        self._api.post("pipeline/catch-up")
+        events = list(read_events(file, self._options.zone, self._options.app))
+        if not events:
+            raise BadInput(f"{file.name}: no event could be read")
+        for start in range(0, len(events), _BATCH_EVENTS):
+            saved = self._api.post("events", {"events": events[start : start + _BATCH_EVENTS]})
+            self.tally.events += saved["matched"] + saved["waiting"]
+            self.tally.waiting_events += saved["waiting"]
+
     def _add_sessions(self, file: SourceFile) -> None:
         problems_before, found = self.tally.problems, False
         for transcript in read_sessions(file, self._options):
@@ -108,8 +132,12 @@ class Importer:
         transcript.user = transcript.user or self._user
         if transcript.source != CONVERSATION and (last := transcript.last_time):
             transcript.finished = datetime.now(UTC) - last > _STILL_LIVE
-        self.tally.apps[transcript.app] = self.tally.apps.get(transcript.app, 0) + 1
         size = sum(_sizes(transcript))
+        if size > _BATCH_CHARACTERS and len(orjson.dumps(transcript)) > _MAX_SESSION_BYTES:
+            self._problem(f"{file.name}: session {transcript.source_id} holds over 120 MiB of text")
+            return
+        self.tally.apps[transcript.app] = self.tally.apps.get(transcript.app, 0) + 1
+        self.tally.sub_agents += bool(transcript.agent_key)
         if self._size + size > _BATCH_CHARACTERS:
             self._flush_midway()
         self._batch.skill_folders += self._skills.new_folders(file.path, transcript)

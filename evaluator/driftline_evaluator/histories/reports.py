@@ -32,7 +32,7 @@ class ReportReader:
 
 
 def _read(report: Report) -> Batch | None:
-    """An unreadable report must not hold up the spool; the session's next one, or an import, makes up for it."""
+    """An unreadable report must not hold up the spool. The session's next one makes up for it."""
     if report.reporter != REPORTER:
         cause = f"no reporter is called {report.reporter[:40]!r}"
     else:

@@ -5,6 +5,7 @@ from datetime import datetime
 
 from driftline_evaluator.model.calls import CallFacts
 from driftline_evaluator.model.messages import Message, ToolSpec
+from driftline_evaluator.scope import EARLIEST, LATEST
 
 
 @dataclass(slots=True)
@@ -37,10 +38,13 @@ class Transcript:
     def last_time(self) -> datetime | None:
         return max((message.time for message in self.messages if message.time), default=None)
 
-    def check(self) -> None:
-        """Raises ValueError for a transcript from outside that could not be stored."""
-        if any(not 0 <= call.reply_index < len(self.messages) for call in self.calls):
-            raise ValueError("a call's reply_index is no index of the messages")
+    def problem(self) -> str:
+        """Why a transcript from outside cannot be stored; empty if it can."""
+        if not (self.app and self.source and self.source_id):
+            return "app, source and source_id must not be empty"
+        if not all(0 <= call.reply_index < len(self.messages) for call in self.calls):
+            return "a call's reply_index names no message"
         times = [self.time, *(each.time for each in self.messages), *(each.facts.time for each in self.calls)]
-        if any(time and not time.tzinfo for time in times):
-            raise ValueError("a time has no offset from UTC")
+        if not all(time.tzinfo and EARLIEST <= time < LATEST for time in times if time):
+            return f"each time needs an offset, and a year from {EARLIEST.year} to {LATEST.year}"
+        return ""

@@ -1,0 +1,139 @@
+"""Assets as people read them in a terminal."""
+
+import textwrap
+from itertools import groupby
+
+from driftline.output import print_table, print_text
+from driftline_evaluator.model.messages import Json
+
+_TITLES = {
+    "skill": "Skills",
+    "mcp_server": "MCP servers",
+    "mcp_tool": "MCP tools",
+    "tool": "other tools",
+    "knowledge_base": "knowledge bases",
+}
+_STANDINGS = {"much_used_poor": "much used, poor", "seldom_used_good": "seldom used, good", "": ""}
+_TERM_HEADINGS = {
+    "success": "success",
+    "autonomy": "autonomy",
+    "interventions": "interventions",
+    "intervention_seconds": "seconds",
+    "rework": "rework",
+    "takeovers": "takeovers",
+    "recovery_cost": "recovery $",
+}
+
+
+def print_assets(assets: list[Json], in_full: bool) -> None:
+    if not assets:
+        print_text(
+            "No asset of that name." if in_full else "No task here used a Skill, a tool or a knowledge base."
+        )
+    for (app, kind), listed in groupby(assets, key=lambda asset: (asset["app"], asset["kind"])):
+        group = list(listed)
+        used = [asset for asset in group if asset["tasks"]]
+        if used:
+            _print_usage(used, f"{app}: {_TITLES[kind]}")
+        if unused := [asset["name"] for asset in group if not asset["tasks"]]:
+            print_text(
+                textwrap.fill(f"{app}: Skills installed and never used: {', '.join(unused)}", 110) + "\n"
+            )
+        if in_full:
+            for asset in used:
+                _print_in_full(asset)
+        elif compared := [asset for asset in used if asset["value"]["value"] is not None]:
+            _print_values(compared)
+    if value := next((asset["value"] for asset in assets if asset["value"]), None):
+        _print_legend(value, in_full)
+
+
+def _print_usage(assets: list[Json], title: str) -> None:
+    is_skill = assets[0]["kind"] == "skill"
+    parts = [part["name"] for part in assets[0]["parts"] if part["weight"]]
+    known = [name for name in parts if any(_part(asset, name)["n"] for asset in assets)]
+    usage = ["loads", "implicit"] if is_skill else ["uses", "failed"]
+    rows = [
+        [
+            _name(asset),
+            asset["tasks"],
+            asset["uses"],
+            asset["implicit_tasks"] if is_skill else asset["failures"],
+            _interval(asset["quality"], ".0f"),
+            asset["rank"] or "",
+            *(_number(_part(asset, name)["value"], ".0%") for name in known),
+            _STANDINGS[asset["standing"]],
+        ]
+        for asset in assets
+    ]
+    print_table(["name", "tasks", *usage, "quality", "rank", *known, ""], rows, title)
+
+
+def _print_values(assets: list[Json]) -> None:
+    rows = [
+        [_name(asset), _interval(asset["value"], "+.2f"), *map(_short_term, asset["value"]["terms"])]
+        for asset in assets
+    ]
+    print_table(["name", "value", *_TERM_HEADINGS.values()], rows)
+
+
+def _print_in_full(asset: Json) -> None:
+    parts = [
+        [part["name"], _interval(part, ".1%"), part["n"], part["unknown"], part["weight"], part["meaning"]]
+        for part in asset["parts"]
+    ]
+    print_table(["part", "share", "n", "unknown", "weight", "of"], parts, f"{_name(asset)}: quality")
+    if latency := _interval(asset["latency_ms"], ",.0f"):
+        print_text(f"Mean latency in ms: {latency}\n")
+    if versions := ", ".join(f"{version} in {tasks:,}" for version, tasks in asset["versions"].items()):
+        print_text(f"Tasks by version: {versions}\n")
+    terms = [
+        [term["name"], _interval(term, "+.3f"), term["n"], term["unknown"], f"{term['weight']:+g}"]
+        for term in asset["value"]["terms"]
+    ]
+    title = f"{_name(asset)}: value {_interval(asset['value'], '+.3f') or 'unknown'}"
+    print_table(["term", "change a task", "n", "unknown", "weight"], terms, title)
+
+
+def _print_legend(value: Json, in_full: bool) -> None:
+    sides = (
+        "with it less without it"
+        if value["comparison"] == "with_without"
+        else "after its first use less before"
+    )
+    formula = " ".join(f"{term['weight']:+g}×{term['name']}" for term in value["terms"])
+    notes = [
+        f"Value = {formula}. Each term is the change a task, {sides}, within categories. "
+        "A term needs 5 tasks on each side; unknown terms are left out of the sum.",
+        value["caveat"],
+        "In brackets: 95% intervals."
+        + (
+            "" if in_full else " * marks a term whose interval excludes 0; `driftline assets NAME` shows all."
+        ),
+    ]
+    for note in notes:
+        print_text(textwrap.fill(note, 110))
+
+
+def _name(asset: Json) -> str:
+    return f"{asset['server']}/{asset['name']}" if asset["kind"] == "mcp_tool" else str(asset["name"])
+
+
+def _part(asset: Json, name: str) -> Json:
+    return next(part for part in asset["parts"] if part["name"] == name)
+
+
+def _number(value: float | None, form: str) -> str | None:
+    return None if value is None else format(value, form)
+
+
+def _interval(figure: Json, form: str) -> str | None:
+    if figure["value"] is None:
+        return None
+    return f"{figure['value']:{form}} ({figure['low']:{form}} to {figure['high']:{form}})"
+
+
+def _short_term(term: Json) -> str | None:
+    if term["value"] is None:
+        return None
+    return f"{term['value']:+.2f}" + ("" if term["low"] <= 0 <= term["high"] else "*")

@@ -1,0 +1,76 @@
+"""`driftline assets`."""
+
+from enum import StrEnum
+from typing import Annotated, Any
+
+import typer
+
+from driftline.options import AppName, AsJson, ConfigFile, DataFolder, Limit, Since, Until, scope_query
+from driftline.output import print_json
+from driftline_evaluator.api.client import Api
+
+_PAGE = 200
+
+
+class Kind(StrEnum):
+    SKILL = "skill"
+    MCP_SERVER = "mcp_server"
+    MCP_TOOL = "mcp_tool"
+    TOOL = "tool"
+    KNOWLEDGE_BASE = "knowledge_base"
+
+
+def register(app: typer.Typer) -> None:
+    app.command()(assets)
+
+
+def assets(
+    name: Annotated[str, typer.Argument(help="Show this asset in full.", show_default=False)] = "",
+    kind: Annotated[Kind | None, typer.Option(help="Only this kind.")] = None,
+    before_after: Annotated[
+        bool,
+        typer.Option("--before-after", help="Compare before and after its first use, not with and without."),
+    ] = False,
+    weight: Annotated[
+        list[str] | None,
+        typer.Option(metavar="TERM=W", help="A weight of the value formula; may be repeated."),
+    ] = None,
+    since: Since = None,
+    until: Until = None,
+    app: AppName = "",
+    category: Annotated[str, typer.Option(help="Only this category.", show_default=False)] = "",
+    limit: Limit = None,
+    as_json: AsJson = False,
+    data: DataFolder = None,
+    config_file: ConfigFile = None,
+) -> None:
+    """Show Skills, MCP servers, tools and knowledge bases: usage beside quality, and value term by term."""
+    from driftline.asset_tables import print_assets
+    from driftline.config import load_config
+    from driftline_evaluator.api.connect import connect
+
+    config = load_config(config_file, data)
+    query = scope_query(since, until, app, config.zone) | {
+        "category": category,
+        "name": name,
+        "kind": kind,
+        "value": True,
+        "comparison": "before_after" if before_after else "with_without",
+        "weights": ",".join(weight or []),
+    }
+    with connect(config) as api:
+        rows = _all_pages(api, query, limit)
+    if as_json:
+        print_json(rows)
+    else:
+        print_assets(rows, in_full=bool(name))
+
+
+def _all_pages(api: Api, query: dict[str, Any], limit: int | None) -> list[dict[str, Any]]:
+    rows: list[dict[str, Any]] = []
+    while True:
+        wanted = _PAGE if limit is None else min(_PAGE, limit - len(rows))
+        page = api.get("assets", **query, limit=wanted, offset=len(rows))
+        rows += page["assets"]
+        if not page["assets"] or len(rows) in (page["total"], limit):
+            return rows

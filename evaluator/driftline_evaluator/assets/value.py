@@ -1,0 +1,105 @@
+"""An asset's value: how tasks with it differ from like tasks without it, term by term."""
+
+from collections import defaultdict
+from dataclasses import dataclass
+from typing import Literal
+
+from driftline_evaluator.assets.quality import related_sum, sums_of
+from driftline_evaluator.assets.settings import ValueWeights
+from driftline_evaluator.scope import Scope
+from driftline_evaluator.stats.estimate import Estimate, difference_within
+from driftline_evaluator.stats.intervals import mean, rate
+from driftline_sql.store import Row, Store
+
+Comparison = Literal["with_without", "before_after"]
+CAVEAT = "An observed difference, not proof of cause: tasks that use an asset may differ in other ways too."
+_GAINS = ("success", "autonomy")
+# Terms that are no rates, each with the size of one ordinary value, for when none has been seen.
+_AMOUNTS = {"interventions": 1.0, "intervention_seconds": 60.0, "recovery_cost": 0.05}
+_FEWEST_A_SIDE = 5
+_TASKS_A_SIDE = 50_000
+
+
+@dataclass
+class Term:
+    """The change per task: with the asset less without it, or after its adoption less before."""
+
+    name: str
+    value: float | None
+    low: float | None
+    high: float | None
+    n: int  # tasks of both sides, in the categories that have both
+    unknown: int
+    weight: float  # negative for what should go down
+
+
+@dataclass
+class Value:
+    """Σ weight × term, per task. Unknown terms are left out and named, never taken as 0."""
+
+    value: float | None
+    low: float | None
+    high: float | None
+    comparison: Comparison
+    terms: list[Term]
+    left_out: list[str]
+    caveat: str = CAVEAT
+
+
+@dataclass
+class Valuer:
+    store: Store
+    scope: Scope  # of one app
+    comparison: Comparison
+    weights: ValueWeights
+
+    def values(self, tasks_by_key: dict[int, int], app_tasks: int) -> dict[int, Value]:
+        """For each asset, given by its key and the number of tasks that used it."""
+        keys = list(tasks_by_key)
+        adopted = self._adoption(keys) if self.comparison == "before_after" else dict.fromkeys(keys, 0)
+        exposed = [app_tasks if adopted[key] else tasks_by_key[key] for key in keys]
+        others = [app_tasks if adopted[key] else max(app_tasks - tasks_by_key[key], 0) for key in keys]
+        rows = self.store.rows(
+            "assets/value",
+            keys=keys,
+            adopted=[adopted[key] for key in keys],
+            exposed_one_in=[1 + size // _TASKS_A_SIDE for size in exposed],
+            others_one_in=[1 + size // _TASKS_A_SIDE for size in others],
+            **self.scope.parameters(),
+        )
+        by_term = defaultdict(list)
+        for row in rows:
+            by_term[row["asset"], row["term"]].append(row)
+        return {
+            key: self._sum([_term(name, weight, by_term[key, name]) for name, weight in self.weights])
+            for key in keys
+        }
+
+    def _adoption(self, keys: list[int]) -> dict[int, int]:
+        """Whatever the period asked for. With no use on record, no task comes after."""
+        rows = self.store.rows("assets/adoption", keys=keys, **Scope(app=self.scope.app).parameters())
+        return dict.fromkeys(keys, 2**62) | {row["key"]: row["adopted"] for row in rows}
+
+    def _sum(self, terms: list[Term]) -> Value:
+        total = related_sum(
+            (term.weight, Estimate(term.value, term.low, term.high, term.n)) for term in terms
+        )
+        left_out = [term.name for term in terms if term.weight and term.value is None]
+        return Value(total.value, total.low, total.high, self.comparison, terms, left_out)
+
+
+def _term(name: str, weight: float, rows: list[Row]) -> Term:
+    sides: dict[bool, dict[str, Estimate]] = {False: {}, True: {}}
+    for row in rows:
+        if not row["n"]:
+            continue
+        sums = sums_of(row)
+        sides[bool(row["exposed"])][row["category"]] = (
+            mean(sums, _AMOUNTS[name]) if name in _AMOUNTS else rate(sums)
+        )
+    shared = sides[False].keys() & sides[True].keys()
+    fewest = min(sum(side[category].n for category in shared) for side in sides.values())
+    change = difference_within(sides[False], sides[True]) if fewest >= _FEWEST_A_SIDE else Estimate()
+    unknown = sum(row["unknown"] for row in rows)
+    signed = weight if name in _GAINS else -weight
+    return Term(name, change.value, change.low, change.high, change.n, unknown, signed)
