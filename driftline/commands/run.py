@@ -6,9 +6,9 @@ from typing import Annotated
 
 import typer
 
-from driftline.commands.proxy import Upstreams, upstream_flags
 from driftline.options import ConfigFile, DataFolder
 from driftline.output import note
+from driftline.roles import upstream_flags
 from driftline_evaluator.errors import BadInput
 
 
@@ -24,7 +24,9 @@ def run(
     intercept_host: Annotated[
         list[str] | None, typer.Option(metavar="HOST", help="Record this host too; implies --intercept.")
     ] = None,
-    upstream: Upstreams = None,
+    upstream: Annotated[
+        list[str] | None, typer.Option(metavar="[NAME=]URL", help="Add or replace a route, as for `up`.")
+    ] = None,
     app: Annotated[str | None, typer.Option(help="The app that the calls belong to.")] = None,
     session: Annotated[str | None, typer.Option(help="One session id for all the calls.")] = None,
     release: Annotated[str | None, typer.Option(help="The release that the calls belong to.")] = None,

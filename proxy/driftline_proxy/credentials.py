@@ -20,7 +20,7 @@ _READABLE_HEADER = re.compile(
     r"""accept(-.*)?|content-(type|length|encoding|language)|transfer-encoding|connection|keep-alive|upgrade
     |host|date|age|server|via|vary|allow|expect|cache-control|user-agent|origin|last-event-id
     |retry-after(-ms)?|x-should-retry|(x-)?idempotency-key|traceparent|cf-ray|x-title|x-app|originator|version
-    |x-driftline-(app|session|task|user|category|release)
+    |x-driftline-(?!token|key).*
     |x-stainless-.*|.*rate-?limit.*|.*-processing-ms|x-envoy-upstream-service-time
     |anthropic-(version|beta)|openai-(version|beta|model|intent)|x-goog-api-client|x-ms-region
     |x-dashscope-(sse|async)|x-initiator|x-openai-subagent|x-codex-(turn-metadata|window-id|beta-features)

@@ -43,14 +43,13 @@ class ProxyService:
 
     def __init__(self, settings: ProxySettings, data: Path, labels: dict[str, str] | None = None) -> None:
         self._settings = settings
+        self.certificate = None if settings.intercept_port is None else _intercept_certificate(settings, data)
         self._listeners = [listen(settings.host, settings.port)]
         self.url = local_url(self._listeners[0])
         self.intercept_url = ""
-        self.certificate: Path | None = None
         arguments = (settings, data, labels or {})
         self._works: list[Work] = [partial(_reverse, self._listeners[0], *arguments)] * settings.workers
         if settings.intercept_port is not None:
-            self.certificate = _intercept_certificate(settings, data)
             self._listeners.append(listen(settings.host, settings.intercept_port))
             self.intercept_url = local_url(self._listeners[1])
             self._works.append(partial(_intercept, self._listeners[1], *arguments))

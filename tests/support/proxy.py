@@ -5,6 +5,8 @@ import os
 import subprocess
 import tempfile
 
+import psutil
+
 from driftline_proxy.spool.reader import SpoolReader
 from tests.support.commands import DRIFTLINE, free_port, wait_until
 
@@ -75,3 +77,17 @@ def take(reader, count):
 
 def files_holding(folder, text):
     return [path for path in folder.rglob("*") if path.is_file() and text.encode() in path.read_bytes()]
+
+
+def has_ended(process):
+    """An orphan stays a zombie where nothing reaps it."""
+    try:
+        return process.status() == psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return True
+
+
+def stored_calls(api):
+    """Takes the spool in, and gives the calls, oldest first."""
+    api.post("pipeline/catch-up", {})
+    return sorted(api.get("calls", {"limit": 1000})["calls"], key=lambda call: call["time"])

@@ -156,7 +156,8 @@ class Relay:
         keep_alive = self.keep_alive
         pending = self._head(message, heads.CHUNKED if chunked else b"", keep_alive)
         events, endpoint = self._as_channel(message, sized)
-        piece, error = _buffered(content), None
+        piece = _buffered(content)
+        error: BaseException | None = None
         while True:
             if content.at_eof() and not (sized or bodiless or message.chunked):
                 # With no length and no chunks, only a reset tells a broken body from a whole one.

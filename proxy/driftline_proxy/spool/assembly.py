@@ -80,8 +80,8 @@ class Assembler:
             if kind == Kind.FRAME:
                 self._take_frame(call, moment, payload, span)
             elif kind == Kind.END:
-                ending, error, kept = orjson.loads(payload)
-                self._finish(call, Ending(ending), str(error), kept)
+                ending, error, records = orjson.loads(payload)
+                self._finish(call, Ending(ending), str(error), records)
                 call.spans.append(span)
                 del self._open[number]
             else:
@@ -110,14 +110,14 @@ class Assembler:
         call.frames_on_disk[frame_id] = moment
         self.ready.append(Assembled(frame_id, moment, frame, len(data), [span], call))
 
-    def _finish(self, call: OpenCall, ending: Ending, error: str, bytes_written: int | None) -> None:
+    def _finish(self, call: OpenCall, ending: Ending, error: str, records_written: int | None) -> None:
         if call.transport:
             end = ChannelEnd(call.opening, call.transport, call.last_seen, ending)
             self.ready.append(Assembled(call.opening.id, end.time, end, 0, call.spans, call))
             return
         request, response = b"".join(call.request), b"".join(call.response)
         size = len(request) + len(response)
-        if bytes_written is not None and bytes_written != size:
+        if records_written is not None and records_written != len(call.spans):
             ending, error = Ending.DROPPED, "part of this call was damaged in the spool"
         exchange = Exchange(
             call.opening,

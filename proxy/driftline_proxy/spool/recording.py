@@ -22,6 +22,7 @@ class Recording:
         "_on_disk",
         "_over",
         "_queued",
+        "_records",
         "_request_bytes",
         "_response_bytes",
         "_writer",
@@ -43,6 +44,7 @@ class Recording:
         self._limit = body_limit
         self._number = next(writer.numbers)
         self._queued: list[Record] = []
+        self._records = 0
         self._request_bytes = 0
         self._response_bytes = 0
         self._on_disk = False
@@ -96,14 +98,14 @@ class Recording:
         self.ended = True
         if ending is not Ending.COMPLETE:
             self._writer.count(ending.value)
-        kept = min(self._request_bytes, self._limit) + min(self._response_bytes, self._limit)
-        self._queue(Kind.END, _json([ending, error, kept]))
+        self._queue(Kind.END, _json([ending, error, self._records]))
         self.flush()
         self._over = True
 
     def _queue(self, kind: Kind, payload: bytes) -> None:
         if not self._over:
             self._queued.append(Record(kind, self._number, time.time(), payload))
+            self._records += 1
 
     def _queue_body(self, kind: Kind, truncation: Kind, chunk: bytes, seen: int) -> None:
         room = self._limit - seen
