@@ -82,20 +82,6 @@ class Correction:
         low, high = self.interval()
         return Estimate.of(self.value, low, high, self.verdicts)
 
-    def labels_for(self, width: float) -> int:
-        """How many labels in all would bring the interval, end to end, down to `width`."""
-        too_few, enough = 0, int(self.labels)
-        while self._width(enough) > width:
-            too_few, enough = enough, enough * 2
-        while enough - too_few > 1:
-            middle = (too_few + enough) // 2
-            too_few, enough = (middle, enough) if self._width(middle) > width else (too_few, middle)
-        return enough
-
-    def _width(self, labels: int) -> float:
-        low, high = self.interval(labels)
-        return float(high - low)
-
 
 def correct(pairs: Pairs, judged: Sums) -> Correction:
     """`judged` holds every verdict, those of the pairs too. Both must stand for the same tasks."""
@@ -105,15 +91,15 @@ def correct(pairs: Pairs, judged: Sums) -> Correction:
     value = np.clip(pairs.labels.mean + slope * (judged.mean - pairs.verdicts.mean), 0, 1)
 
     residuals = pairs.residuals(slope)
-    n = residuals.effective_n(evidence=residuals.weighted_n * residuals.variance)
+    n = residuals.effective_n
     left = (n * residuals.variance + UNSEEN_MISTAKES) / (n * pairs.labels.variance + UNSEEN_MISTAKES)
     left = np.minimum(left, 1)
-    scale = pairs.labels.effective_n(pairs.labels.weighted_n * pairs.labels.variance) / trials(pairs.labels)
+    scale = pairs.labels.effective_n / trials(pairs.labels)
     return Correction(
         value=value,
         slope=slope,
         from_labels=scale * left / n,
-        from_verdicts=scale * (1 - left) / judged.effective_n(judged.weighted_n * judged.variance),
+        from_verdicts=scale * (1 - left) / judged.effective_n,
         labels=pairs.labels.n,
         verdicts=judged.n,
     )
@@ -122,7 +108,7 @@ def correct(pairs: Pairs, judged: Sums) -> Correction:
 def correct_from_elsewhere(pairs: Pairs, judged: Sums) -> Estimate:
     """Shift the judge's rate by its mean error on other tasks, which assumes that it errs alike on these."""
     gaps = pairs.gaps
-    n = float(gaps.effective_n(evidence=gaps.weighted_n * gaps.variance))
+    n = float(gaps.effective_n)
     margin = Z * math.sqrt((n * gaps.variance + 2 * UNSEEN_MISTAKES) / n**2)
     error = Estimate.of(gaps.mean, gaps.mean - margin, gaps.mean + margin, 0)
     return weighted_sum([(1, rate(judged)), (1, error)]).within(0, 1)

@@ -33,7 +33,7 @@ def rate(sums: Sums) -> Estimate:
 
 def trials(sums: Sums) -> Numbers:
     """How many independent yes-or-no trials would be as precise as these values from 0 to 1."""
-    n = sums.effective_n(evidence=sums.weighted_n * sums.variance)
+    n = sums.effective_n
     # Scores between the ends scatter less than coin flips do; one unseen flip keeps that claim modest.
     return n * (n * sums.mean * (1 - sums.mean) + 1) / (n * sums.variance + 1)
 
@@ -47,11 +47,14 @@ def mean(sums: Sums, unit: float = 1.0) -> Estimate:
     if not sums.n:
         return Estimate()
     value = max(float(sums.mean), 0.0)
-    n = float(sums.effective_n(evidence=sums.sessions / 4))
+    n = float(sums.effective_n_given(evidence=sums.sessions / 4))
     unseen = (sums.squares / sums.total if value else unit) / n
     variance = float(sums.variance) / max(n - 1, 1) + unseen**2
     low = _gamma_quantile(value, variance, 0.025) if value else 0.0
     high = _gamma_quantile(value + unseen, variance, 0.975)
+    if n < 4:
+        # So few values show next to nothing of the tail: take it to be exponential.
+        high = max(high, value * n / float(gammaincinv(n, 0.025)))
     return Estimate.of(value, low, high, sums.n)
 
 
@@ -72,6 +75,14 @@ def paired_difference(before: Sequence[float], after: Sequence[float], span: flo
 def sign_test(wins: int, losses: int) -> float:
     """The exact two-sided p-value that wins and losses are equally likely (McNemar)."""
     return min(1.0, 2 * float(bdtr(min(wins, losses), wins + losses, 0.5))) if wins + losses else 1.0
+
+
+def correlation(r: float | None, n: int) -> Estimate:
+    """Pearson's r of `n` pairs, with Fisher's interval; unknown for fewer than four."""
+    if r is None or n < 4 or math.isnan(r):
+        return Estimate()
+    centre, margin = math.atanh(min(max(r, -0.999), 0.999)), Z / math.sqrt(n - 3)
+    return Estimate.of(r, math.tanh(centre - margin), math.tanh(centre + margin), n)
 
 
 def _gamma_quantile(expected: float, variance: float, level: float) -> float:

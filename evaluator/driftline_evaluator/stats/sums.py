@@ -1,6 +1,6 @@
 """The few sums from which a weighted mean and its precision follow, however many tasks there are."""
 
-from dataclasses import astuple, dataclass
+from dataclasses import astuple, dataclass, replace
 from typing import Any, Self, TypeAlias
 
 import numpy as np
@@ -75,7 +75,25 @@ class Sums:
         """How many equally weighted tasks these are worth (Kish)."""
         return divide(self.weight**2, self.weight_squares)
 
-    def effective_n(self, evidence: Numbers) -> Numbers:
+    @property
+    def effective_n(self) -> Numbers:
+        """For values from 0 to 1, where only the rarer outcome tells how alike a session's tasks are."""
+        measured_share = divide(self.session_weight_squares, self.weight_squares)
+        return self.effective_n_given(self.weighted_n * self.variance * measured_share)
+
+    def clustered_like(self, other: Self) -> Self:
+        """These totals, with sessions that differ from each other as much as those of `other`."""
+        shift = self.mean - other.mean
+        return replace(
+            self,
+            sessions=other.sessions,
+            session_ww=other.session_ww,
+            session_wt=other.session_wt + shift * other.session_ww,
+            session_tt=other.session_tt + 2 * shift * other.session_wt + shift**2 * other.session_ww,
+            session_weight_squares=other.session_weight_squares,
+        )
+
+    def effective_n_given(self, evidence: Numbers) -> Numbers:
         """How many independent, equally weighted tasks these are worth.
 
         How alike a session's tasks are is measured, but with little `evidence` (about the number of rare

@@ -1,11 +1,12 @@
 -- Joins to tasks `t` what the sampler, the judge and people said of each, as `reviews`.
 LEFT JOIN (
+    WITH (given_on, score, status, cause, judge, sure) AS said
     SELECT
         task_id,
         maxIf(odds, origin = 'sample') AS chance,
         countIf(origin = 'sample') > 0 AS picked,
-        anyIf((given_on, score, status, cause, judge), origin = 'judge' AND rubric = 'task_success') AS on_success,
-        anyIf((given_on, score, status, cause, judge), origin = 'judge' AND rubric = 'faithfulness') AS on_claims,
+        anyIf(said, origin = 'judge' AND rubric = 'task_success') AS on_success,
+        anyIf(said, origin = 'judge' AND rubric = 'faithfulness') AS on_claims,
         anyIf(score, origin = 'person' AND rubric = 'task_success') AS success_label,
         anyIf(odds, origin = 'person' AND rubric = 'task_success') AS success_label_chance,
         anyIf(score, origin = 'person' AND rubric = 'faithfulness') AS faithfulness_label,
@@ -18,19 +19,21 @@ LEFT JOIN (
     FROM (
         SELECT
             'sample' AS origin, task_id, '' AS rubric, '' AS subject, '' AS given_on,
-            CAST(NULL, 'Nullable(Float64)') AS score, '' AS status, '' AS cause, '' AS judge, chance AS odds
+            CAST(NULL, 'Nullable(Float64)') AS score, '' AS status, '' AS cause, '' AS judge,
+            score AS sure, chance AS odds
         FROM samples FINAL
         WHERE picked AND chance > 0
             AND started >= {since:DateTime64(3, 'UTC')} AND started < {until:DateTime64(3, 'UTC')}
         UNION ALL
         SELECT
             'judge', task_id, toString(rubric), subject, digest, value, toString(status), toString(cause),
-            concat(judge_model, ' ', rubric_version), 0.0
+            concat(judge_model, ' ', rubric_version), confidence, 0.0
         FROM verdicts FINAL
         WHERE rubric IN ('task_success', 'faithfulness', 'unclear_turn')
             AND started >= {since:DateTime64(3, 'UTC')} AND started < {until:DateTime64(3, 'UTC')}
         UNION ALL
-        SELECT 'person', task_id, toString(rubric), subject, digest, value, '', '', '', if(random, chance, 0)
+        SELECT
+            'person', task_id, toString(rubric), subject, digest, value, '', '', '', NULL, if(random, chance, 0)
         FROM (
             -- include: review/settled_labels
         )

@@ -10,6 +10,7 @@ if(t.considered, 'waiting', 'no_judge') AS unjudged_cause,
 reviews.on_success.1 = t.digest AND reviews.on_success.3 != '' AS success_judged,
 if(success_judged, reviews.on_success.2, NULL) AS success_verdict,
 if(success_judged, reviews.on_success.5, '') AS success_judge,
+if(success_verdict IS NULL, NULL, reviews.on_success.6) AS success_confidence,
 reviews.success_label AS success_label,
 reviews.success_label_chance AS success_label_chance,
 coalesce(success_label, toFloat64(t.reported_success), toFloat64(t.thumbs), success_verdict) AS success,
@@ -40,6 +41,7 @@ if(intervened IS NULL AND intervened_weight > 0, 'unclear_turn', '') AS interven
 
 -- Decided only where success is: counting the tasks that an intervention alone rules out would drag it to 0.
 if(success = 0, 0, success * (1 - intervened)) AS autonomy,
+if(success_verdict = 0, 0, success_verdict * (1 - intervened)) AS autonomy_verdict,
 success_sampled OR (ifNull(success, 0) > 0 AND intervened_sampled) AS autonomy_sampled,
 if(autonomy_sampled, sample_weight, 1) AS autonomy_weight,
 multiIf(autonomy IS NOT NULL OR autonomy_weight = 0, '', success IS NULL, success_cause, 'unclear_turn')

@@ -1,0 +1,122 @@
+"""Figures with their intervals and unknowns."""
+
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Literal
+
+from pydantic import Field
+
+from driftline_evaluator.api.operation import Input, operation
+from driftline_evaluator.context import Context
+from driftline_evaluator.metrics.calibration import CalibrationReport, calibration_report
+from driftline_evaluator.metrics.figures import FIGURES, Definition, chosen_figures
+from driftline_evaluator.metrics.grouping import Periods, Step, find_periods
+from driftline_evaluator.metrics.overview import Breakdown, Overview, Series, breakdown, overview, series
+from driftline_evaluator.metrics.traffic import Traffic, traffic
+from driftline_evaluator.metrics.wording import CAUSES, NOTES, Wording
+from driftline_evaluator.scope import Scope
+
+
+class FiguresInput(Scope):
+    metrics: str = Field("", description="Names with commas between them; empty is all. Fewer are faster.")
+
+
+class OverviewInput(FiguresInput):
+    trend: bool = Field(False, description="Compare with the period of the same length before `since`.")
+
+
+class BreakdownInput(FiguresInput):
+    by: Literal["app", "model", "category"]
+    limit: int = Field(50, ge=0)
+    offset: int = Field(0, ge=0)
+
+
+class PeriodsInput(Scope):
+    step: Step | None = Field(None, description="By default, one that suits the length of time.")
+    timezone: str = Field(
+        "", description="The zone whose hours and days to follow; by default the configured."
+    )
+
+
+class SeriesInput(FiguresInput, PeriodsInput):
+    pass
+
+
+class CalibrationInput(Scope):
+    metric: Literal["success_rate", "autonomy_rate", "faithfulness"] = "success_rate"
+    width: float = Field(0.1, gt=0, le=1, description="The interval's wanted width, end to end.")
+
+
+class FiltersInput(Input):
+    app: str = Field("", description="Only this app's models and categories.")
+
+
+@dataclass(frozen=True, slots=True)
+class Definitions:
+    figures: list[Definition]
+    causes: dict[str, Wording]
+    notes: dict[str, Wording]
+
+
+@dataclass(frozen=True, slots=True)
+class Filters:
+    apps: list[str]
+    models: list[str]
+    categories: list[str]
+    first: datetime | None  # of all traffic; null before the first call
+    last: datetime | None
+
+
+@operation("GET", "metrics")
+def get_overview(context: Context, request: OverviewInput) -> Overview:
+    """Each figure with its 95% interval, its unknowns and its notes."""
+    return overview(context, request, chosen_figures(request.metrics), trend=request.trend)
+
+
+@operation("GET", "metrics/breakdown")
+def get_breakdown(context: Context, request: BreakdownInput) -> Breakdown:
+    """The figures of each app, model or category."""
+    page = slice(request.offset, request.offset + request.limit)
+    return breakdown(context, request, request.by, chosen_figures(request.metrics), page)
+
+
+@operation("GET", "metrics/series")
+def get_series(context: Context, request: SeriesInput) -> Series:
+    """The figures of every hour, day or week. A period with nothing decided has null values."""
+    return series(context, request, _periods(context, request), chosen_figures(request.metrics))
+
+
+@operation("GET", "metrics/traffic")
+def get_traffic(context: Context, request: PeriodsInput) -> Traffic:
+    """Calls, errors, latency quantiles, tokens and cost: in all, over time and by model."""
+    return traffic(context.store, request, _periods(context, request))
+
+
+@operation("GET", "metrics/calibration")
+def get_calibration(context: Context, request: CalibrationInput) -> CalibrationReport:
+    """The judge's agreement with labels on each rubric, and how more labels would narrow a figure."""
+    return calibration_report(context, request, request.metric, request.width)
+
+
+@operation("GET", "metrics/definitions")
+def get_definitions(context: Context, request: Input) -> Definitions:
+    """What each figure, cause and note means, in English and Chinese."""
+    return Definitions(list(FIGURES.values()), CAUSES, NOTES)
+
+
+@operation("GET", "metrics/filters")
+def get_filters(context: Context, request: FiltersInput) -> Filters:
+    """The apps, models and categories that have traffic, the 500 busiest of each, and when there was any."""
+    rows = context.store.rows("metrics/filters", app=request.app)
+    apps, models, categories = (
+        [row["value"] for row in rows if row["field"] == field] for field in ("app", "model", "category")
+    )
+    first, last = (
+        min((row["first"] for row in rows), default=None),
+        max((row["last"] for row in rows), default=None),
+    )
+    return Filters(apps, models, categories, first, last)
+
+
+def _periods(context: Context, request: PeriodsInput) -> Periods:
+    return find_periods(context.store, request, request.step, request.timezone or context.settings.timezone)

@@ -1,0 +1,110 @@
+"""The random labels that correct a judge, and which of them speak for a group of tasks."""
+
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from functools import cached_property
+
+from driftline_evaluator.metrics.grouping import Group, Grouping
+from driftline_evaluator.scope import Scope
+from driftline_evaluator.stats.agreement import Agreement, agreement
+from driftline_evaluator.stats.correction import Pairs
+from driftline_evaluator.stats.sums import Sums
+from driftline_sql.store import Store
+
+_DAY_SECONDS = 86_400
+
+
+@dataclass(frozen=True, slots=True)
+class Pair:
+    """A row of metrics/pairs."""
+
+    figure: str
+    label: float
+    verdict: float
+    weight: float
+    judge: str  # its model and the rubric's version
+    in_sample: bool  # the task has no stronger source, such as a reported outcome
+    session_id: str
+    started: datetime
+    app: str
+    model: str
+    category: str
+
+
+class PairSet:
+    def __init__(self, pairs: Sequence[Pair]) -> None:
+        self.pairs = pairs
+        self._weights = [pair.weight for pair in pairs]
+
+    def __len__(self) -> int:
+        return len(self.pairs)
+
+    @cached_property
+    def sums(self) -> Pairs:
+        labels, verdicts = [pair.label for pair in self.pairs], [pair.verdict for pair in self.pairs]
+        return Pairs.of(labels, verdicts, self._weights, [pair.session_id for pair in self.pairs])
+
+    @cached_property
+    def days(self) -> Sums:
+        """When the tasks ran, in days since 1970."""
+        return Sums.of([pair.started.timestamp() / _DAY_SECONDS for pair in self.pairs], self._weights)
+
+    @cached_property
+    def setups(self) -> Counter[tuple[str, str]]:
+        """How many there are of each answering model and judge."""
+        return Counter((pair.model, pair.judge) for pair in self.pairs)
+
+    @cached_property
+    def agreement(self) -> Agreement:
+        """Only a full score is a pass."""
+        labels = [outcome(pair.label == 1) for pair in self.pairs]
+        return agreement(labels, [outcome(pair.verdict == 1) for pair in self.pairs], self._weights)
+
+
+def outcome(passed: bool) -> str:
+    return "pass" if passed else "fail"
+
+
+class Labels:
+    """All pairs of a Scope's apps, from any time: a group with few of its own borrows the others."""
+
+    def __init__(self, grouping: Grouping, pairs: Sequence[Pair] = ()) -> None:
+        self._pairs = pairs
+        self._in_group: defaultdict[tuple[str, Group], list[Pair]] = defaultdict(list)
+        self._pools: dict[tuple[str, frozenset[str], frozenset[tuple[str, str]] | None], PairSet] = {}
+        for pair in pairs:
+            if _in_scope(pair, grouping.scope):
+                group = Group(
+                    getattr(pair, grouping.by) if grouping.by else "", grouping.period_of(pair.started)
+                )
+                self._in_group[pair.figure, group].append(pair)
+
+    def within(self, figure: str, group: Group) -> list[Pair]:
+        return self._in_group[figure, group]
+
+    def pool(
+        self, figure: str, apps: frozenset[str], setups: frozenset[tuple[str, str]] | None = None
+    ) -> PairSet:
+        """The pairs of these apps; with `setups`, only of those answering models and judges."""
+        key = figure, apps, setups
+        if key not in self._pools:
+            of_apps = [pair for pair in self._pairs if pair.figure == figure and pair.app in apps]
+            alike = [pair for pair in of_apps if setups is None or (pair.model, pair.judge) in setups]
+            self._pools[key] = PairSet(alike)
+        return self._pools[key]
+
+
+def load_labels(store: Store, grouping: Grouping) -> Labels:
+    rows = store.rows("metrics/pairs", **Scope(app=grouping.scope.app).parameters())
+    return Labels(grouping, [Pair(**row) for row in rows])
+
+
+def _in_scope(pair: Pair, scope: Scope) -> bool:
+    return (
+        (scope.since is None or pair.started >= scope.since)
+        and (scope.until is None or pair.started < scope.until)
+        and scope.model in ("", pair.model)
+        and scope.category in ("", pair.category)
+    )

@@ -1,0 +1,79 @@
+"""Calls, errors, latency, tokens and cost, over time and by model."""
+
+from dataclasses import dataclass, field
+from datetime import datetime
+
+from driftline_evaluator.metrics.grouping import Grouping, Periods, Step, milliseconds
+from driftline_evaluator.scope import Scope
+from driftline_sql.store import Row, Store
+
+_BY_BOTH, _BY_PERIOD, _BY_MODEL, _IN_ALL = range(4)
+
+
+@dataclass(frozen=True, slots=True)
+class Quantiles:
+    """To within 1%."""
+
+    p50: float | None = None
+    p95: float | None = None
+    p99: float | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Usage:
+    """A total is null where no call states it, and too low by the calls counted in the last two fields."""
+
+    calls: int = 0
+    errors: int = 0
+    error_rate: float | None = None
+    latency_ms: Quantiles = field(default_factory=Quantiles)
+    first_token_ms: Quantiles = field(default_factory=Quantiles)
+    input_tokens: int | None = None
+    cached_tokens: int | None = None
+    output_tokens: int | None = None
+    cost: float | None = None
+    unpriced_calls: int = 0
+    calls_without_usage: int = 0
+
+
+@dataclass(frozen=True, slots=True)
+class TrafficPoint:
+    time: datetime
+    total: Usage
+    models: dict[str, Usage]
+
+
+@dataclass(frozen=True, slots=True)
+class Traffic:
+    step: Step
+    timezone: str
+    total: Usage
+    models: dict[str, Usage]  # the busiest first; calls without a model, such as MCP's, are under ""
+    points: list[TrafficPoint]
+
+
+def traffic(store: Store, scope: Scope, periods: Periods) -> Traffic:
+    total = Usage()
+    models: dict[str, Usage] = {}
+    by_period: dict[int, Usage] = {}
+    by_both: dict[int, dict[str, Usage]] = {edge: {} for edge in periods.edges}
+    for row in store.rows("metrics/traffic", **Grouping(scope, edges=periods.edges).parameters()):
+        level, period, model = row.pop("level"), row.pop("period"), row.pop("model")
+        if level == _BY_BOTH:
+            by_both[period][model] = _usage(row)
+        elif level == _BY_PERIOD:
+            by_period[period] = _usage(row)
+        elif level == _BY_MODEL:
+            models[model] = _usage(row)
+        elif level == _IN_ALL:
+            total = _usage(row)
+    points = [
+        TrafficPoint(start, by_period.get(milliseconds(start), Usage()), by_both[milliseconds(start)])
+        for start in periods.starts
+    ]
+    return Traffic(periods.step, periods.timezone, total, models, points)
+
+
+def _usage(row: Row) -> Usage:
+    quantiles = {name: Quantiles(*row[name] or ()) for name in ("latency_ms", "first_token_ms")}
+    return Usage(**{**row, **quantiles, "error_rate": row["errors"] / row["calls"]})

@@ -1,0 +1,50 @@
+import json
+
+import pytest
+
+from driftline.figure_table import format_value
+from driftline_evaluator.metrics.figures import FIGURES
+from tests.support.commands import driftline, driftline_json
+from tests.support.seeding import chat
+
+
+@pytest.fixture(scope="module")
+def data(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("metrics")
+    outcomes = [("bot", True), ("bot", True), ("bot", False), ("coder", None)]
+    rows = [
+        {"id": str(n), "app": app, "success": success, "messages": chat(f"What is {n} squared?", str(n * n))}
+        for n, (app, success) in enumerate(outcomes)
+    ]
+    (folder / "chats.jsonl").write_text("\n".join(map(json.dumps, rows)))
+    driftline("import", folder / "chats.jsonl", "--data", folder / "data")
+    return folder / "data"
+
+
+def test_json_is_one_line_per_metric(data):
+    rows = driftline_json("metrics", "--data", data)
+    assert [row["metric"] for row in rows] == list(FIGURES)
+    success = next(row for row in rows if row["metric"] == "success_rate")
+    assert (success["value"], success["n"], success["unknown"]) == (pytest.approx(2 / 3), 3, 1)
+    assert success["low"] < success["value"] < success["high"]
+
+
+def test_the_table_says_how_to_set_a_judge_and_that_apps_are_pooled(data):
+    shown = driftline("metrics", "--data", data).stdout
+    for words in ("66.7%", "1 no judge", "50.0% to 75.0%", "--judge-url", "several apps (bot, coder)"):
+        assert words in shown
+
+
+@pytest.mark.slow
+def test_each_app_apart(data):
+    rows = driftline_json("metrics", "--data", data, "--by", "app", "--metric", "success_rate")
+    assert [(row["app"], row["n"], row["unknown"]) for row in rows] == [("bot", 3, 0), ("coder", 0, 1)]
+
+
+def test_rounding_never_shows_a_rare_event_as_none():
+    assert [format_value(each, "share") for each in (0, 1e-5, 1 - 1e-5, 1)] == [
+        "0.0%",
+        "<0.1%",
+        ">99.9%",
+        "100.0%",
+    ]
