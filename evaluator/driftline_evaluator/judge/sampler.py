@@ -1,10 +1,9 @@
 """Gives each task its chance of being judged. Pure, so that trials can run the real thing.
 
-A task is picked when its own fixed draw falls under its chance. The recorded chance is therefore exact
-however often the job runs, and raising it later only ever adds tasks.
+A task is picked when its own fixed draw, a hash of its id, falls under its chance. The recorded chance is
+therefore exact however often the job runs, and raising it later only ever adds tasks.
 """
 
-import hashlib
 from collections.abc import Hashable, Sequence
 
 import numpy as np
@@ -14,12 +13,6 @@ Floats = NDArray[np.float64]
 
 SUSPICIOUS_WEIGHT = 2.0
 _MOST_STRATUM_BOOST = 3.0
-
-
-def draw(task_id: str) -> float:
-    """Uniform from 0 to 1, and always the same for one task."""
-    digest = hashlib.blake2b(task_id.encode(), digest_size=8, person=b"sample").digest()
-    return (int.from_bytes(digest) >> 11) / 2**53
 
 
 def stratum_boosts(sizes: ArrayLike) -> Floats:

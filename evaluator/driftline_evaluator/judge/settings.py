@@ -82,6 +82,9 @@ class JudgeSettings(EndpointSettings):
         3, ge=0, le=10, description="Further tries of a call that fails for a passing cause."
     )
     every_seconds: float = Field(20, gt=0, description="How often the evaluator looks for finished tasks.")
+    idle_seconds: float = Field(
+        120, ge=0, description="A live task that ends on an answer counts as finished after this long."
+    )
     suspicious_weight: float = Field(
         2.0, ge=1, le=10, description="How many times likelier a suspicious task is to be sampled."
     )

@@ -9,10 +9,10 @@ CREATE TABLE IF NOT EXISTS samples (
     version UInt64 CODEC(Delta, ZSTD(3))
 )
 ENGINE = ReplacingMergeTree(version)
-ORDER BY task_id
+ORDER BY (started, task_id)
 SETTINGS index_granularity = 2048;
 
--- Picked tasks, and which process is judging each.
+-- Picked tasks, and whether each has been judged as it now stands.
 -- shard by: session_id
 CREATE TABLE IF NOT EXISTS judge_queue (
     task_id String CODEC(ZSTD(3)),
@@ -20,8 +20,6 @@ CREATE TABLE IF NOT EXISTS judge_queue (
     digest String CODEC(ZSTD(3)),
     done Bool,
     attempts UInt8,
-    holder LowCardinality(String),
-    held_until DateTime64(3, 'UTC') CODEC(ZSTD(3)),
     version UInt64 CODEC(Delta, ZSTD(3))
 )
 ENGINE = ReplacingMergeTree(version)

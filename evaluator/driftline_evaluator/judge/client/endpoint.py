@@ -195,7 +195,7 @@ class Endpoint:
         return " ".join(self._without_key(text).split())[:400]
 
     def _without_key(self, text: str) -> str:
-        """Servers quote a key that they reject. A placeholder such as `x` is no secret, and is in any text."""
+        """Servers quote a key that they reject. A placeholder such as `x` is in any text, and stays."""
         return text.replace(self.settings.key, "[key]") if len(self.settings.key) >= 8 else text
 
 

@@ -1,0 +1,240 @@
+"""`driftline label`: a person's judgements, which correct the judge's figures."""
+
+import base64
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from driftline import options
+from driftline.config import Config, load_config
+from driftline.output import note, print_json, print_table, print_text, shorten
+from driftline_evaluator.api.connect import connect
+from driftline_evaluator.errors import BadInput
+
+Reviewer = Annotated[str, typer.Option("--by", metavar="NAME", help="The reviewer's name.")]
+RubricName = Annotated[str, typer.Option("--rubric", help="The question that the labels answer.")]
+Note = Annotated[str, typer.Option("--note", help="Why.", show_default=False)]
+Count = Annotated[int, typer.Option("--limit", min=1, max=2000, help="How many tasks.")]
+Part = Annotated[str, typer.Option("--part", help="random (calibrates), useful (teaches most), or both.")]
+_PAGE = 10_000
+
+group = typer.Typer(no_args_is_help=True, help="Review tasks by hand, to check and correct the judge.")
+
+
+def register(app: typer.Typer) -> None:
+    app.add_typer(group, name="label")
+
+
+@group.command()
+def queue(
+    rubric: RubricName = "task_success",
+    part: Part = "both",
+    limit: Count = 20,
+    since: options.Since = None,
+    as_json: options.AsJson = False,
+    data: options.DataFolder = None,
+    config_file: options.ConfigFile = None,
+) -> None:
+    """List the tasks to label next, without the judge's verdicts."""
+    config = load_config(config_file, data)
+    items = _get(config, "review/queue", since, rubric=rubric, part=part, limit=limit)["items"]
+    if as_json:
+        return print_json(items)
+    rows = [(each["task_id"], each["subject"], each["part"], shorten(each["question"])) for each in items]
+    print_table(["task", "subject", "part", "question"], rows)
+
+
+@group.command()
+def review(
+    by: Reviewer,
+    rubric: RubricName = "task_success",
+    part: Part = "both",
+    limit: Count = 20,
+    since: options.Since = None,
+    data: options.DataFolder = None,
+    config_file: options.ConfigFile = None,
+) -> None:
+    """Go through the queue in the terminal. The judge's verdict shows after each label."""
+    config = load_config(config_file, data)
+    found = _get(config, "review/queue", since, rubric=rubric, part=part, limit=limit, reviewer=by)
+    wording = found["rubric"]["en"] or found["rubric"]["zh"]
+    for number, item in enumerate(found["items"], 1):
+        with connect(config, catch_up=False) as api:
+            conversation = api.get("review/conversation", task_id=item["task_id"])["text"]
+        print_text(f"\n== {number} of {len(found['items'])}: {item['task_id']}\n\n{conversation}\n")
+        print_text(wording["question"] + (f"\nSubject: {item['subject']}" if item["subject"] else ""))
+        print_text("\n".join(f"  {level}: {text}" for level, text in wording["levels"].items()))
+        label = {name: item[name] for name in ("task_id", "subject", "part")}
+        if not _ask_for_label(config, label | {"rubric": rubric, "reviewer": by}, found["rubric"]["kind"]):
+            return
+    note("That is all of them." if found["items"] else "Nothing waits for a label.")
+
+
+@group.command()
+def add(
+    task: Annotated[str, typer.Argument(help="A task's id, or an imported conversation's.")],
+    value: Annotated[
+        str, typer.Argument(help="pass or fail; 1 to 5; a share such as 3/4; none takes it back.")
+    ],
+    by: Reviewer,
+    rubric: RubricName = "task_success",
+    subject: Annotated[str, typer.Option(help="The asset or message, where the rubric has one.")] = "",
+    why: Note = "",
+    random: Annotated[bool, typer.Option("--random", help="It came from the queue's random part.")] = False,
+    data: options.DataFolder = None,
+    config_file: options.ConfigFile = None,
+) -> None:
+    """Label one task."""
+    label = {"task_id": task, "value": None if value == "none" else value, "reviewer": by, "note": why}
+    label |= {"rubric": rubric, "subject": subject, "part": "random" if random else None}
+    with connect(load_config(config_file, data)) as api:
+        api.post("review/labels", {"labels": [label]})
+    note("Saved.")
+
+
+@group.command()
+def sheet(
+    out: Annotated[Path, typer.Argument(help="The xlsx file to write.")],
+    rubric: RubricName = "task_success",
+    part: Part = "both",
+    limit: Count = 100,
+    since: options.Since = None,
+    language: Annotated[str, typer.Option(help="Of the headings: en or zh.")] = "en",
+    data: options.DataFolder = None,
+    config_file: options.ConfigFile = None,
+) -> None:
+    """Write the queue as a spreadsheet to fill in."""
+    if out.suffix.lower() != ".xlsx":
+        raise BadInput(f"{out}: the name must end in .xlsx")
+    query = {"rubric": rubric, "part": part, "limit": limit, "language": language}
+    written = _get(load_config(config_file, data), "review/sheet", since, **query)
+    try:
+        # A file of that name may hold labels that have not been imported yet.
+        with out.open("xb") as file:
+            file.write(base64.b64decode(written["content"]))
+    except OSError as error:
+        raise BadInput(f"{out}: {error.strerror}") from None
+    note(f"Wrote {written['rows']} tasks. Fill in the labels, then: driftline label import {out} --by NAME")
+
+
+@group.command("import")
+def import_(
+    file: Annotated[Path, typer.Argument(help="xlsx, CSV, JSONL or YAML, with task_id and label columns.")],
+    by: Reviewer = "",
+    rubric: RubricName = "task_success",
+    random: Annotated[
+        bool, typer.Option("--random", help="The rows are your own equal-chance sample of all tasks.")
+    ] = False,
+    data: options.DataFolder = None,
+    config_file: options.ConfigFile = None,
+) -> None:
+    """Save the labels in a file: all of them, or none if one is wrong."""
+    from driftline_evaluator.judge.review.sheets import read_sheet
+    from driftline_evaluator.sheets.encoding import read_bytes
+
+    config = load_config(config_file, data)
+    read = read_sheet(read_bytes(file), str(file), by, rubric, chance=1.0 if random else None)
+    with connect(config) as api:
+        saved = api.post("review/labels", {"labels": read.labels})["saved"]
+    drawn = sum(bool(label.part or label.chance) for label in read.labels)
+    print_text(
+        f"Saved {saved} labels: {drawn} random, {saved - drawn} hand-picked. {read.blank} rows had none."
+    )
+
+
+@group.command("list")
+def list_(
+    limit: options.Limit = None,
+    as_json: options.AsJson = False,
+    data: options.DataFolder = None,
+    config_file: options.ConfigFile = None,
+) -> None:
+    """List the labels, newest first."""
+    columns = ["task_id", "rubric", "subject", "value", "reviewer", "random", "note"]
+    _print(_pages(load_config(config_file, data), "labels", limit), columns, as_json)
+
+
+@group.command()
+def disagreements(
+    limit: options.Limit = None,
+    as_json: options.AsJson = False,
+    data: options.DataFolder = None,
+    config_file: options.ConfigFile = None,
+) -> None:
+    """List where reviewers differ from each other or from the judge."""
+    columns = ["task_id", "rubric", "subject", "said_pass", "said_fail", "judge_passed"]
+    _print(_pages(load_config(config_file, data), "disagreements", limit), columns, as_json)
+
+
+@group.command()
+def cases(
+    limit: options.Limit = None,
+    as_json: options.AsJson = False,
+    data: options.DataFolder = None,
+    config_file: options.ConfigFile = None,
+) -> None:
+    """List the eval cases that wait for a person."""
+    columns = ["id", "suite", "case_id", "question", "answer", "criterion"]
+    _print(_pages(load_config(config_file, data), "cases", limit), columns, as_json)
+
+
+@group.command()
+def decide(
+    case: Annotated[str, typer.Argument(help="An id from `driftline label cases`.")],
+    value: Annotated[str, typer.Argument(help="pass or fail.")],
+    by: Reviewer,
+    why: Note = "",
+    data: options.DataFolder = None,
+    config_file: options.ConfigFile = None,
+) -> None:
+    """Decide an eval case. The next `check` that gets the same answer uses the decision."""
+    if value not in ("pass", "fail"):
+        raise BadInput(f"{value!r} is neither pass nor fail")
+    with connect(load_config(config_file, data), catch_up=False) as api:
+        api.post("review/cases/decide", {"id": case, "passed": value == "pass", "reviewer": by, "note": why})
+    note("Saved.")
+
+
+def _get(config: Config, path: str, since: str | None, **query: Any) -> Any:
+    with connect(config) as api:
+        return api.get(path, since=options.parse_time(since, "--since", config.zone), **query)
+
+
+def _ask_for_label(config: Config, label: dict[str, Any], kind: str) -> bool:
+    """False when the reviewer quits."""
+    choices = {"binary": "p(ass), f(ail)", "scale": "1 to 5", "claims": "supported claims, such as 3/4"}[kind]
+    while (value := typer.prompt(f"{choices}, s(kip) or q(uit)").strip()) not in ("s", "skip", "q", "quit"):
+        try:
+            with connect(config, catch_up=False) as api:
+                api.post("review/labels", {"labels": [label | {"value": value}]})
+                verdicts = api.get("judge/verdicts", task_id=label["task_id"])["verdicts"]
+        except BadInput as error:
+            note(str(error))
+            continue
+        for verdict in verdicts:
+            if (verdict["rubric"], verdict["subject"]) == (label["rubric"], label["subject"]):
+                said = {True: "pass", False: "fail", None: verdict["status"]}[verdict["passed"]]
+                print_text(f"The judge said {said}. {verdict['reason']}")
+        break
+    return not value.startswith("q")
+
+
+def _pages(config: Config, name: str, limit: int | None) -> Iterator[dict[str, Any]]:
+    with connect(config, catch_up=False) as api:
+        offset, size = 0, _PAGE if limit is None else min(_PAGE, limit)
+        while size and (rows := api.get(f"review/{name}", limit=size, offset=offset)[name]):
+            yield from rows
+            offset += len(rows)
+            size = size if limit is None else min(size, limit - offset)
+
+
+def _print(rows: Iterator[dict[str, Any]], columns: list[str], as_json: bool) -> None:
+    if as_json:
+        return print_json(rows)
+    cells = (
+        [", ".join(row[name]) if isinstance(row[name], list) else row[name] for name in columns]
+        for row in rows
+    )
+    print_table([name.replace("_", " ") for name in columns], cells)

@@ -1,0 +1,220 @@
+"""`driftline rubric`: changing what the judge is asked, or which model judges."""
+
+from functools import partial
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from driftline import options
+from driftline.config import Config, load_config
+from driftline.output import note, print_json, print_table, print_text
+from driftline_evaluator.api.connect import connect
+
+Name = Annotated[str, typer.Argument(help="A rubric's name, or `judge` for the judge's model.")]
+Version = Annotated[str, typer.Option("--version", help="Which version.", show_default=False)]
+Actor = Annotated[str, typer.Option("--by", metavar="NAME", help="Who does this.", show_default=False)]
+Note = Annotated[str, typer.Option("--note", help="Why, for the audit trail.", show_default=False)]
+
+group = typer.Typer(no_args_is_help=True, help="Change a rubric or the judge: propose, replay, approve.")
+
+
+def register(app: typer.Typer) -> None:
+    app.add_typer(group, name="rubric")
+
+
+@group.command("list")
+def list_(
+    as_json: options.AsJson = False, data: options.DataFolder = None, config_file: options.ConfigFile = None
+) -> None:
+    """List the rubrics, with their active versions and candidates."""
+    rubrics = _get(load_config(config_file, data), "rubrics")["rubrics"]
+    if as_json:
+        return print_json(rubrics)
+    rows = [
+        (
+            each["name"],
+            each["kind"],
+            "yes" if each["in_use"] else "no",
+            each["version"] or "none",
+            _candidates(each),
+        )
+        for each in rubrics
+    ]
+    print_table(["rubric", "kind", "in use", "active", "candidates"], rows)
+
+
+@group.command()
+def show(
+    name: Name, version: Version = "", data: options.DataFolder = None, config_file: options.ConfigFile = None
+) -> None:
+    """Print a rubric as a file to edit; by default its active version."""
+    print_text(
+        _get(load_config(config_file, data), "rubrics/text", rubric=name, version=version)["text"].rstrip()
+    )
+
+
+@group.command()
+def propose(
+    file: Annotated[Path, typer.Argument(help="A rubric file.")],
+    by: Actor = "",
+    why: Note = "",
+    from_task: Annotated[
+        list[str] | None,
+        typer.Option(metavar="ID", help="A task that you wrote it from; replays leave it out."),
+    ] = None,
+    as_json: options.AsJson = False,
+    data: options.DataFolder = None,
+    config_file: options.ConfigFile = None,
+) -> None:
+    """Add a new rubric, or a new version of one, as a candidate."""
+    from driftline_evaluator.judge.rubrics.rubric import parse_rubric
+    from driftline_evaluator.sheets.encoding import decode_text, read_bytes
+
+    rubric = parse_rubric(decode_text(read_bytes(file), str(file)), str(file))
+    proposal = {"text": rubric.text(), "actor": by, "note": why, "drafted_from": from_task or []}
+    _print_candidate(_post(load_config(config_file, data), "rubrics/propose", proposal), as_json)
+
+
+@group.command()
+def draft(
+    name: Name,
+    by: Actor = "",
+    judge_url: options.JudgeUrl = None,
+    judge_model: options.JudgeModel = None,
+    as_json: options.AsJson = False,
+    data: options.DataFolder = None,
+    config_file: options.ConfigFile = None,
+) -> None:
+    """Have the judge draft a candidate from cases where it differed from a label."""
+    from driftline_evaluator.judge.rubrics.calling import run_draft
+
+    config = load_config(config_file, data, {"judge.url": judge_url, "judge.model": judge_model})
+    candidate = run_draft(partial(connect, config, catch_up=False), config.judge, name, by)
+    _print_candidate(candidate.model_dump(mode="json"), as_json)
+
+
+@group.command()
+def replay(
+    name: Name,
+    version: Version = "",
+    by: Actor = "",
+    judge_url: options.JudgeUrl = None,
+    judge_model: options.JudgeModel = None,
+    as_json: options.AsJson = False,
+    data: options.DataFolder = None,
+    config_file: options.ConfigFile = None,
+) -> None:
+    """Try the newest candidate on labelled tasks, beside the active version. No figure changes."""
+    from driftline_evaluator.judge.rubrics.calling import run_replay
+
+    config = load_config(config_file, data, {"judge.url": judge_url, "judge.model": judge_model})
+    result = run_replay(partial(connect, config, catch_up=False), config.judge, name, version, by)
+    if as_json:
+        return print_json([result.model_dump(mode="json")])
+    sides = {"active": result.active, "candidate": result.candidate}
+    rows = [
+        (
+            role,
+            side.version,
+            side.right,
+            result.labels - side.right - side.unknown,
+            side.unknown,
+            _kappa(side),
+        )
+        for role, side in sides.items()
+        if side
+    ]
+    print_table(
+        ["", "version", "right", "wrong", "unknown", "kappa"], rows, f"{name} on {result.labels} labels"
+    )
+    if result.active:
+        print_text(f"Fixed {len(result.fixed)}, broke {len(result.broken)} (p = {result.p_value:.2g}).")
+    for line in [*result.warnings, f"To make it active: driftline rubric approve {name} --by NAME"]:
+        print_text(line)
+
+
+@group.command()
+def approve(
+    name: Name,
+    by: Actor,
+    version: Version = "",
+    why: Note = "",
+    judge_model: options.JudgeModel = None,
+    data: options.DataFolder = None,
+    config_file: options.ConfigFile = None,
+) -> None:
+    """Make the newest candidate active, once it has been replayed."""
+    from driftline_evaluator.judge.rubrics.registry import judges_version
+    from driftline_evaluator.judge.rubrics.rubric import JUDGE
+
+    config = load_config(config_file, data)
+    if name == JUDGE and not version:
+        version = judges_version(
+            [judge_model, *config.judge.models[1:]] if judge_model else config.judge.models
+        )
+    event = _post(config, "rubrics/approve", {"rubric": name, "version": version, "actor": by, "note": why})
+    print_text(
+        f"{name} {event['rubric_version']} is active. Earlier verdicts stay until `driftline judge --again`."
+    )
+
+
+@group.command()
+def rollback(
+    name: Name,
+    by: Actor,
+    why: Note = "",
+    data: options.DataFolder = None,
+    config_file: options.ConfigFile = None,
+) -> None:
+    """Return to the version that was active before."""
+    event = _post(
+        load_config(config_file, data), "rubrics/rollback", {"rubric": name, "actor": by, "note": why}
+    )
+    print_text(
+        f"{name} {event['rubric_version']} is active." if event["rubric_version"] else f"{name} is off."
+    )
+
+
+@group.command()
+def trail(
+    limit: options.Limit = None,
+    as_json: options.AsJson = False,
+    data: options.DataFolder = None,
+    config_file: options.ConfigFile = None,
+) -> None:
+    """Print the audit trail, newest first."""
+    events = _get(load_config(config_file, data), "rubrics/trail", limit=100_000)["events"][:limit]
+    if as_json:
+        return print_json(events)
+    columns = ["action", "rubric", "rubric_version", "actor", "note"]
+    rows = [[each["time"][:19], *(each[name] for name in columns)] for each in events]
+    print_table(["time (UTC)", "action", "rubric", "version", "by", "note"], rows)
+
+
+def _get(config: Config, path: str, **query: Any) -> Any:
+    with connect(config, catch_up=False) as api:
+        return api.get(path, **query)
+
+
+def _post(config: Config, path: str, body: dict[str, Any]) -> Any:
+    with connect(config, catch_up=False) as api:
+        return api.post(path, body)
+
+
+def _candidates(state: dict[str, Any]) -> str:
+    return ", ".join(
+        each["version"] + (" (replayed)" if each["replay"] else "") for each in state["candidates"]
+    )
+
+
+def _kappa(side: Any) -> str | None:
+    kappa = side.agreement.kappa
+    return None if kappa.value is None else f"{kappa.value:.2f} ({kappa.low:.2f} to {kappa.high:.2f})"
+
+
+def _print_candidate(candidate: dict[str, Any], as_json: bool) -> None:
+    if as_json:
+        return print_json([candidate])
+    print_text(candidate["diff"])
+    note(f"Candidate {candidate['version']}. Next: driftline rubric replay {candidate['rubric']}")

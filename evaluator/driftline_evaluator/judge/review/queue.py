@@ -1,0 +1,70 @@
+"""What to label next. An item never carries the judge's verdict, which would sway the reviewer."""
+
+from datetime import datetime
+from itertools import zip_longest
+from typing import Literal
+
+from pydantic import BaseModel, Field
+
+from driftline_evaluator.context import Context
+from driftline_evaluator.judge.review.labels import Part
+from driftline_evaluator.judge.rubrics.registry import Registry
+from driftline_evaluator.judge.rubrics.rubric import Rubric
+from driftline_evaluator.scope import Scope
+
+_RANDOM_PER_USEFUL = 2
+
+
+class QueueQuery(Scope):
+    """The random part follows `since` and `until` only: a draw from one app would not stand for the rest."""
+
+    rubric: str = "task_success"
+    reviewer: str = ""
+    part: Literal["both", "random", "useful"] = "both"
+    limit: int = Field(20, ge=1, le=2000)
+    offset: int = Field(0, ge=0, le=100_000)
+
+
+class Item(BaseModel):
+    task_id: str
+    subject: str
+    part: Part
+    app: str
+    started: datetime
+    question: str
+
+
+class Queue(BaseModel):
+    rubric: Rubric
+    items: list[Item]
+
+
+def review_queue(context: Context, query: QueueQuery) -> Queue:
+    rubric, end = Registry(context).rubric(query.rubric), query.offset + query.limit
+    period = Scope(since=query.since, until=query.until)
+    common = {
+        "rubric": rubric.name,
+        "reviewer": query.reviewer,
+        "needs_context": rubric.kind == "claims",
+        "needs_subject": rubric.about != "task",
+        "sampled": context.store.rows("review/picked", **period.parameters())[0]["tasks"] > 0,
+        "limit": end,
+    }
+
+    def read(part: Part, scope: Scope) -> list[Item]:
+        if query.part not in ("both", part):
+            return []
+        rows = context.store.rows(f"review/{part}_queue", **common, **scope.parameters())
+        return [Item(part=part, **row) for row in rows]
+
+    return Queue(
+        rubric=rubric, items=_mixed(read("random", period), read("useful", query))[query.offset : end]
+    )
+
+
+def _mixed(random: list[Item], useful: list[Item]) -> list[Item]:
+    """The random part keeps its order, since any start of it is a fair draw."""
+    drawn = {(item.task_id, item.subject) for item in random}
+    rest = [item for item in useful if (item.task_id, item.subject) not in drawn]
+    lanes = [random[start::_RANDOM_PER_USEFUL] for start in range(_RANDOM_PER_USEFUL)]
+    return [item for turn in zip_longest(*lanes, rest) for item in turn if item]

@@ -1,0 +1,140 @@
+"""One run of judging. It knows the store only through the API, and never holds it while a judge thinks."""
+
+import threading
+from collections import Counter
+from collections.abc import Callable
+from contextlib import AbstractContextManager
+from typing import TYPE_CHECKING, Any
+
+from pydantic import BaseModel
+
+from driftline_evaluator.api.client import Api
+from driftline_evaluator.judge.client.faults import Fault
+from driftline_evaluator.judge.settings import JudgeSettings
+from driftline_evaluator.judge.verdicts import PASSING_CAUSES
+from driftline_evaluator.judge.work.protocol import Answer, Delivery, Ending, Queued, Run, Start, Work
+
+if TYPE_CHECKING:
+    from driftline_evaluator.judge.client.judge import Judge
+
+Connect = Callable[[], AbstractContextManager[Api]]
+_FEWEST_TASKS_PER_BATCH = 48
+_MOST_TASKS_PER_BATCH = 500
+
+
+class Summary(BaseModel):
+    """Counts of verdicts, except for `tasks`, `waiting` and `unsampled`. `cost` is by currency."""
+
+    busy: bool = False
+    tasks: int = 0
+    passed: int = 0
+    failed: int = 0
+    not_applicable: int = 0
+    unknown: dict[str, int] = {}
+    cached: int = 0
+    same_family: int = 0
+    calls: int = 0
+    unpriced_calls: int = 0
+    cost: dict[str, float] = {}
+    waiting: int = 0
+    unsampled: int = 0
+    fault: Fault | None = None
+
+    def add(self, answer: Answer) -> None:
+        verdict = answer.verdict
+        self.passed += verdict.passed is True
+        self.failed += verdict.passed is False
+        self.not_applicable += verdict.status == "not_applicable"
+        self.same_family += verdict.same_family and verdict.status == "decided"
+        if verdict.status == "unknown":
+            self.unknown[verdict.cause] = self.unknown.get(verdict.cause, 0) + 1
+        for exchange in verdict.exchanges if answer.paid else []:
+            self.calls += 1
+            if exchange.cost is None:
+                self.unpriced_calls += 1
+            else:
+                self.cost[verdict.currency] = self.cost.get(verdict.currency, 0) + exchange.cost
+
+
+def post(connect: Connect, path: str, body: Any) -> Any:
+    with connect() as api:
+        return api.post(path, body)
+
+
+def run_judging(
+    connect: Connect,
+    settings: JudgeSettings,
+    run: Run,
+    stop: threading.Event | None = None,
+    progress: Callable[[Summary], None] = lambda _: None,
+) -> Summary:
+    start = Start(**post(connect, "judge/start", run))
+    summary = Summary(busy=start.state == "busy", waiting=start.waiting, unsampled=start.unsampled)
+    if start.state != "started":
+        return summary
+    # An idle pass should not pay for loading the SDK.
+    from driftline_evaluator.judge.client.judge import Judge
+
+    loop = _Loop(connect, run, summary, progress)
+    try:
+        with Judge(settings, stop) as judge:
+            loop.work_through(judge, start.mark)
+    finally:
+        ending = Ending(run=run, fault=summary.fault, answered=loop.answered)
+        summary.waiting = post(connect, "judge/end", ending)["count"]
+    return summary
+
+
+class _Loop:
+    def __init__(
+        self, connect: Connect, run: Run, summary: Summary, progress: Callable[[Summary], None]
+    ) -> None:
+        self._connect, self._run, self._summary, self._progress = connect, run, summary, progress
+        self.answered = False
+        self._last_failure = ""
+
+    def work_through(self, judge: "Judge", mark: int) -> None:
+        limit = min(max(_FEWEST_TASKS_PER_BATCH, 4 * judge.settings.concurrency), _MOST_TASKS_PER_BATCH)
+        while not (judge.fault or judge.stop.is_set()):
+            work = Work(**post(self._connect, "judge/work", {"run": self._run, "mark": mark, "limit": limit}))
+            if not work.tasks:
+                break
+            self._summary.cached += work.cached
+            self._judge_batch(judge, work)
+        self._summary.fault = judge.fault
+        if self._last_failure and not (judge.fault or self.answered or judge.stop.is_set()):
+            self._summary.fault = Fault(kind="unreachable", detail=self._last_failure)
+
+    def _judge_batch(self, judge: "Judge", work: Work) -> None:
+        from driftline_evaluator.judge.work.asking import answers_to
+
+        tasks = {task.task_id: task for task in work.tasks}
+        open_questions = Counter(ask.question.task_id for ask in work.asks)
+        put_back: set[str] = set()
+        if settled := [task for task in work.tasks if not open_questions[task.task_id]]:
+            self._deliver([], [_settled(task, done=True) for task in settled])
+        for answers in answers_to(work, judge):
+            ended = []
+            for answer in answers:
+                task_id = answer.question.task_id
+                open_questions[task_id] -= 1
+                if answer.verdict.cause in PASSING_CAUSES:
+                    put_back.add(task_id)
+                if not open_questions[task_id]:
+                    ended.append(_settled(tasks[task_id], done=task_id not in put_back))
+            self._deliver(answers, ended)
+
+    def _deliver(self, answers: list[Answer], tasks: list[Queued]) -> None:
+        post(self._connect, "judge/verdicts", Delivery(run=self._run, answers=answers, tasks=tasks))
+        for answer in answers:
+            self._summary.add(answer)
+            if answer.verdict.cause in ("judge_unavailable", "request_refused"):
+                self._last_failure = answer.verdict.reason
+            elif answer.verdict.exchanges:
+                self.answered = True
+        self._summary.tasks += sum(task.done for task in tasks)
+        self._progress(self._summary)
+
+
+def _settled(task: Queued, done: bool) -> Queued:
+    return task.model_copy(update={"done": done, "attempts": 0 if done else min(task.attempts + 1, 255)})

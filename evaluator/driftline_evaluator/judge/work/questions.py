@@ -1,0 +1,66 @@
+"""Which questions a rubric asks of a task, and the material for each."""
+
+from dataclasses import dataclass, field
+
+from driftline_evaluator.judge.material import Material
+from driftline_evaluator.judge.rubrics.rubric import Rubric
+from driftline_evaluator.judge.work.protocol import Ask, Terms
+from driftline_evaluator.judge.work.views import TaskViews
+from driftline_evaluator.model.sessions import Session
+from driftline_evaluator.model.tasks import AssetUse, Task
+
+_MOST_SUBJECTS = 5
+
+
+@dataclass(frozen=True)
+class _Subject:
+    key: str = ""
+    description: str = ""
+    focus: list[int] = field(default_factory=list)
+
+
+def asks_for(session: Session, task: Task, rubric: Rubric, terms: Terms, limit: int) -> list[Ask]:
+    """`limit` is the most characters in a view."""
+    if not session.messages or (rubric.apps and task.app not in rubric.apps):
+        return []
+    views = TaskViews(session, task, limit)
+    asks = []
+    for subject in _subjects(task, rubric)[:_MOST_SUBJECTS]:
+        focus = [at for at in subject.focus if at < len(session.messages)]
+        material = Material(
+            views=views.claims() if rubric.kind == "claims" else views.widening(rubric.start, focus),
+            request=_request(session, task),
+            subject=subject.description,
+            answered_by=task.model,
+        )
+        asks.append(Ask.of(rubric, material, (task.id, task.digest), subject.key, terms))
+    return asks
+
+
+def _subjects(task: Task, rubric: Rubric) -> list[_Subject]:
+    if rubric.about == "task":
+        return [_Subject()] if task.has_context or rubric.kind != "claims" else []
+    if rubric.about == "unclear_turn":
+        return [_Subject(str(at), f"message {at}", [at]) for at in task.unclear_turns]
+    if rubric.about == "unclear_boundary":
+        return [
+            _Subject(str(at), f"message {at}: {'new' if at == task.first_message else 'same'} task", [at])
+            for at in task.unclear_boundaries
+        ]
+    used = {use.name: use for use in task.assets if _asset_class(use) == rubric.about}
+    return [_Subject(name, name, use.messages) for name, use in used.items()]
+
+
+def _asset_class(use: AssetUse) -> str:
+    if use.kind == "skill":
+        return "implicit_skill" if use.implicit else "skill"
+    return {"mcp_tool": "tool", "knowledge_base": "knowledge_base"}.get(use.kind, "")
+
+
+def _request(session: Session, task: Task) -> str:
+    """The task keeps only the start of a long question, and a problem must be solved whole."""
+    opening = task.question[:100]
+    for message in session.messages[task.first_message : task.last_message + 1]:
+        if message.role == "user" and len(task.question) >= 400 and (at := message.text.find(opening)) >= 0:
+            return message.text[at : at + 8000]
+    return task.question

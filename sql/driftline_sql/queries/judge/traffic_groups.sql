@@ -1,0 +1,5 @@
+SELECT stratum, suspicious, count() AS tasks
+FROM (
+    -- include: judge/changed
+)
+GROUP BY stratum, suspicious

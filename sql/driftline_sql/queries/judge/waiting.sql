@@ -1,0 +1,1 @@
+SELECT count() AS tasks FROM judge_queue FINAL WHERE NOT done

@@ -1,0 +1,1 @@
+SELECT rubric, rubric_version, text FROM rubric_versions FINAL
