@@ -36,8 +36,8 @@ _VOLATILE = [
         ),
         (r"(?s)\ngitStatus: .*", "\ngitStatus: {value}"),
         (
-            rf"(?im)((?:^|(?<=[^a-z_])){_FIELD}\"?(?: ?[:：=]|[是为]| is\b) ?)[^\n，。；;]+?"
-            r"(?=\. |\.?$|[，。；;])",
+            rf"(?im)((?<![a-z_]){_FIELD}\"?(?: ?[:：=]|[是为]| is\b) ?)"
+            r"[^\n，。；;]{1,60}?(?=\. |\.?$|[，。；;])",
             r"\1{value}",
         ),
         (rf"(?m)^([ \t*-]*(?:[Nn]ame|[Uu]ser|[Cc]ustomer): ?){_NAME}$", r"\1{value}"),
@@ -56,9 +56,11 @@ _VOLATILE = [
         ),
         (rf"\b(?:\d\d? {_MONTH},? \d{{4}}|{_MONTH} (?:\d\d?(?:st|nd|rd|th)?,? )?\d{{4}})", "{date}"),
         (
-            r"(?:[上下]午 ?)?(?:\d\d?:\d\d(?::\d\d(?:\.\d+)?)?(?: ?[AaPp][Mm])?(?:Z|[+-]\d\d:?\d\d)?"
-            r"|\d\d?[时点]\d\d?分(?:\d\d?秒)?)",
-            "{time}",
+            r"(?i)(\{date\}.{0,14}?|(?:(?:current|local) time|time is|now|当前时间|现在).{0,8}?)"
+            r"(?:[上下]午 ?)?"
+            r"(?:\d\d?:\d\d(?::\d\d(?:\.\d+)?)?(?: ?[ap]m)?(?:z|[+-]\d\d:?\d\d)?"
+            r"|\d\d?[时点](?:\d\d?[分秒])*)",
+            r"\1{time}",
         ),
         (
             r"(?:(?:Mon|Tues|Wednes|Thurs|Fri|Satur|Sun)day|\b(?:Mon|Tue|Wed|Thu|Fri|Sat|Sun)\b"

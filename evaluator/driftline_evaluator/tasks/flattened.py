@@ -20,6 +20,7 @@ _AFTER_HISTORY = (
     headings.MAYBE_PASSAGES,
     headings.PASSAGE_TAG,
     headings.CLOSING_INSTRUCTION,
+    re.compile(rf"(?=[#【]|(?<=\n\n)(?!注意)){headings.RULES.pattern}", headings.RULES.flags),
 )
 
 
@@ -35,13 +36,16 @@ def may_hold_history(text: str) -> bool:
 
 def find_history(text: str, *, from_user: bool) -> Flattened | None:
     """Examples and FAQ passages look like history too, so it needs a heading or an unanswered last turn."""
+    if heading := headings.HISTORY.search(text):
+        # The first speaker's label can share the heading's line.
+        text = f"{text[: heading.end()]}\n{text[heading.end() :].lstrip()}"
     span = _announced_history(text) or (_bare_history(text) if from_user else None)
     if span is None:
         return None
     start, end = span
     labels = list(headings.SPEAKER.finditer(text, start, end))
     if any(label["user"] and not label["short"] for label in labels):
-        labels = [label for label in labels if not re.match(r"\W*[QA问答]\W", label[0])]
+        labels = [label for label in labels if not _is_short(label)]
     ends = [label.start() for label in labels[1:]] + [end]
     turns = [
         Message("user" if label["user"] else "assistant", text[label.end() : turn_end].strip())
@@ -63,8 +67,25 @@ def _announced_history(text: str) -> tuple[int, int] | None:
     heading = headings.HISTORY.search(text)
     if heading is None:
         return None
-    end = section_end(text, heading.end(), *_AFTER_HISTORY)
-    return heading.end(), end
+    return heading.end(), _history_end(text, heading.end())
+
+
+def _history_end(text: str, start: int) -> int:
+    """An earlier answer can have headings of its own, so only those after the last answer end it."""
+    answers = [each for each in headings.SPEAKER.finditer(text, start) if _is_full_answer(each)]
+    return section_end(text, answers[-1].end() if answers else start, *_AFTER_HISTORY)
+
+
+def _is_full_answer(label: re.Match[str]) -> bool:
+    return (
+        not label["user"]
+        and not _is_short(label)
+        and bool(label.string[label.end() : label.end() + 20].strip())
+    )
+
+
+def _is_short(label: re.Match[str]) -> bool:
+    return bool(label["short"] or label["short_answer"])
 
 
 def _bare_history(text: str) -> tuple[int, int] | None:
@@ -79,7 +100,7 @@ def _bare_history(text: str) -> tuple[int, int] | None:
         first["short"] and headings.RETRIEVAL_INSTRUCTION.search(preamble)
     ):
         return None
-    end = section_end(text, first.end(), *_AFTER_HISTORY)
+    end = _history_end(text, first.end())
     last = [label for label in labels if label.start() < end][-1]
     is_open = last["user"] or not text[last.end() : end].strip()
     # A person who pastes a chat to have it translated ends on neither an open turn nor a question heading.

@@ -76,7 +76,9 @@ _USER_NAMES = "用户|客户|顾客|访客|user|human|customer"
 _ASSISTANT_NAMES = "(?:AI|智能)?(?:助手|客服)|助理|机器人|assistant|ai|bot|agent|chatbot"
 _LABEL_END = r"(?:[】\]][:：]?|(?:\*\*)? ?[:：](?:\*\*)?)[ \t]*"
 SPEAKER = re.compile(
-    rf"{_OPEN}(?:(?P<user>{_USER_NAMES}|(?P<short>Q|问))|{_ASSISTANT_NAMES}|A|答){_LABEL_END}", _FLAGS
+    rf"{_OPEN}(?:(?P<user>{_USER_NAMES}|(?P<short>Q|问))|{_ASSISTANT_NAMES}"
+    rf"|(?P<short_answer>A|答)){_LABEL_END}",
+    _FLAGS,
 )
 
 

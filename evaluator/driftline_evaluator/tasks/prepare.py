@@ -10,15 +10,13 @@ from driftline_evaluator.tasks.flattened import Flattened, find_history, may_hol
 from driftline_evaluator.tasks.program_text import without_program_text
 from driftline_evaluator.tasks.prompt_parts import PromptParts, PromptReader
 from driftline_evaluator.tasks.settings import TasksSettings, compile_pattern
-from driftline_evaluator.tasks.side_calls import purpose_of
+from driftline_evaluator.tasks.side_calls import purpose_of, sounds_like_a_program
 from driftline_evaluator.tasks.tool_names import ToolNames
 
 T = TypeVar("T")
 
 _CACHED_TEXTS = 512
 _LONGEST_CACHED = 100_000
-# A person's own one-line request for a title or a rewrite is shorter than a program's, which holds material.
-_MATERIAL_MARKS = ("\n", ":", "：")
 
 
 def _cached(read: Callable[[str], T]) -> Callable[[str], T]:
@@ -73,22 +71,23 @@ class Preparer:
         purpose = self._purpose(last.text)
         if purpose in ("", "configured", "compaction", "housekeeping"):
             return purpose
-        holds_material = any(mark in last.text for mark in _MATERIAL_MARKS)
-        return purpose if holds_material or "user" in last.text.lower() or "用户" in last.text else ""
+        return purpose if sounds_like_a_program(last.text) else ""
 
     def _read_user_message(self, text: str) -> PromptParts:
         for pattern in self._program_patterns:
             text = pattern.sub("", text)
         text = without_program_text(text)
-        if not self._reader.may_be_template(text):
-            return PromptParts(text, question=text)
         parts = self._reader.read(text, from_user=True)
-        return replace(parts, question=text) if parts.question is None else parts
+        return PromptParts(text, question=text) if parts.question is None else parts
 
     def _read_purpose(self, text: str) -> str:
         if any(pattern.search(text) for pattern in self._side_patterns):
             return "configured"
-        return purpose_of(without_program_text(text) if "<system-reminder>" in text else text)
+        if "<system-reminder>" in text:
+            text = without_program_text(text)
+        purpose = purpose_of(text)
+        # What a retrieved passage happens to say is no instruction.
+        return purpose and purpose_of(self.system_parts(text).template)
 
 
 def _history(text: str, *, from_user: bool) -> Flattened | None:

@@ -6,10 +6,12 @@ from typing import Any
 
 from driftline_evaluator.tasks import headings
 from driftline_evaluator.tasks.headings import section_end, tagged
+from driftline_evaluator.tasks.pattern_set import PatternSet
 from driftline_evaluator.tasks.settings import TasksSettings, compile_pattern
 
 PASSAGES_PLACEHOLDER = "{passages}"
 
+_SPEAKER_STARTS = ("User:", "Human:", "Q:", "用户", "客户", "问：")
 _NAME = r"(?:文档|资料|片段|段落|来源|参考(?:资料)?|知识|document|doc|passage|source|chunk|webpage)"
 _LABELLED_ITEM = re.compile(
     rf"^[ \t]{{0,4}}(?:[\[【]{_NAME}? ?\d{{1,3}}(?: begin)?[\]】][:：]?|{_NAME} ?\[?\d{{1,3}}\]? ?[:：])",
@@ -24,6 +26,10 @@ _NOTHING = re.compile(
 _INLINE_QUESTION = re.compile(
     r"(?:回答|解答)[^\n:：]{0,8}问题[:：]|问题是[:：]|answer (?:the|this|my) (?:\w+ )?(?:question|query):",
     re.I,
+)
+_ON_ANSWERING = re.compile(
+    r"(?![\[【\d])[^\n]{0,40}?(?:回答|作答|编造|\b(?:answer|make (?:\w+ )?up|cite)\b)[^\n]{0,160}\Z",
+    re.IGNORECASE,
 )
 _AFTER_PASSAGES = (
     headings.QUESTION_TAG,
@@ -40,6 +46,21 @@ _AFTER_QUESTION = (
     headings.SPEAKER,
     re.compile(re.escape(PASSAGES_PLACEHOLDER)),
     *_AFTER_PASSAGES,
+)
+_TEMPLATE_MARKS = PatternSet(
+    (f"(?im){mark.pattern}", None)
+    for mark in (
+        headings.PASSAGES,
+        headings.MAYBE_PASSAGES,
+        headings.PASSAGE_TAG,
+        headings.QUESTION_TAG,
+        headings.HISTORY,
+        headings.HISTORY_TAG,
+        headings.SPEAKER,
+        headings.ANSWER,
+        headings.RETRIEVAL_INSTRUCTION,
+        _LABELLED_ITEM,
+    )
 )
 
 
@@ -64,18 +85,22 @@ class PromptReader:
         self._question_patterns = [compile_pattern(each) for each in settings.question_patterns]
         self._configured = bool(self._passage_patterns or self._question_patterns)
 
-    def may_be_template(self, text: str) -> bool:
-        return self._configured or "\n" in text or "</" in text
+    def _may_be_template(self, text: str) -> bool:
+        """One quick pass, which spares an ordinary message the many slow ones."""
+        has_parts = "\n" in text or "</" in text or text.startswith(_SPEAKER_STARTS)
+        return self._configured or (has_parts and bool(_TEMPLATE_MARKS.matches(text)))
 
     def read(self, text: str, *, from_user: bool) -> PromptParts:
+        if not self._may_be_template(text):
+            return PromptParts(text)
         pattern, blocks = self._find_passages(text, from_user)
         template = _with_placeholders(text, blocks)
         passages = tuple(passage for block in blocks for passage in block.passages)
         question = self._configured_question(text)
         if question is None:
             question = _marked_question(template, is_template=bool(blocks))
-        if question is None and blocks and from_user:
-            question = _unmarked_question(template)
+        if question is None and from_user:
+            question = _unmarked_question(template) if blocks else _after_empty_history(template)
         return PromptParts(template, passages, question, pattern)
 
     def _find_passages(self, text: str, from_user: bool) -> tuple[str, list[_Block]]:
@@ -152,7 +177,18 @@ def _block_from(text: str, start: int, from_user: bool) -> _Block:
             end = speakers[-1].start()
     elif from_user and end == len(text) and not asked:
         end = _before_bare_question(text, start)
+    end = _before_closing_words(text, start, end)
     return _Block(start, end, split_passages(text[start:end]))
+
+
+def _before_closing_words(text: str, start: int, end: int) -> int:
+    """An empty answer label, or a last paragraph on how to answer, is the template's."""
+    end = start + len(text[start:end].rstrip())
+    last_line = text.rfind("\n", start, end)
+    if last_line > start and headings.ANSWER.fullmatch(text, last_line + 1, end):
+        return last_line
+    last_break = text.rfind("\n\n", start, end)
+    return last_break if last_break > start and _ON_ANSWERING.match(text, last_break + 2, end) else end
 
 
 def _before_bare_question(text: str, start: int) -> int:
@@ -225,9 +261,11 @@ def _marked_question(text: str, *, is_template: bool) -> str | None:
     awaits_answer = any(
         not text[each.end() :].strip() for each in [*speakers[-1:], *headings.ANSWER.finditer(text)][-2:]
     )
-    if not (
-        is_template or awaits_answer or headings.HISTORY.search(text) or headings.HISTORY_TAG.search(text)
-    ):
+    is_lone_turn = (
+        len(speakers) == 1 and speakers[0]["user"] and "\n" not in text[speakers[0].end() :].strip()
+    )
+    has_history = headings.HISTORY.search(text) or headings.HISTORY_TAG.search(text)
+    if not (is_template or awaits_answer or is_lone_turn or has_history):
         return None
     marker = _last_question_heading(text) or _INLINE_QUESTION.search(text)
     marker = marker or next((each for each in reversed(speakers) if each["user"]), None)
@@ -240,7 +278,19 @@ def _marked_question(text: str, *, is_template: bool) -> str | None:
 
 def _unmarked_question(template: str) -> str:
     before, _, after = template.rpartition(PASSAGES_PLACEHOLDER)
-    return _own_words(after) or _own_words(before.replace(PASSAGES_PLACEHOLDER, ""))
+    return (
+        _after_empty_history(after)
+        or _own_words(after)
+        or _own_words(before.replace(PASSAGES_PLACEHOLDER, ""))
+    )
+
+
+def _after_empty_history(text: str) -> str | None:
+    """Once history has been taken out, or before there is any, its tags are all that is left of it."""
+    if (opening := headings.HISTORY_TAG.search(text)) and (span := tagged(text, opening)):
+        is_empty = _NOTHING.fullmatch(text[span[0] : span[1]].strip())
+        return (_own_words(text[span[1] :].partition(">")[2]) or None) if is_empty else None
+    return None
 
 
 def _own_words(text: str) -> str:

@@ -15,7 +15,7 @@ _LOOP_LENGTH = 3
 
 
 def find_retries(session: Session, task: Task, calls: list[SessionCall], uses: list[ToolUse]) -> list[Retry]:
-    retries = list(_call_retries(calls))
+    retries = list(_call_retries(session, calls))
     regenerated = {retry.message for retry in retries if retry.kind == "regeneration"}
     for index, message in enumerate(
         session.messages[task.first_message : task.last_message + 1], task.first_message
@@ -40,13 +40,13 @@ def repeated_after_failure(uses: list[ToolUse]) -> Iterator[ToolUse]:
             failed_in[use.call.name] = use.step
 
 
-def _call_retries(calls: list[SessionCall]) -> Iterator[Retry]:
+def _call_retries(session: Session, calls: list[SessionCall]) -> Iterator[Retry]:
     """An imported call has no request key, so the call after a failed one is taken for the same request."""
-    latest: dict[tuple[int, str], SessionCall] = {}
+    latest: dict[tuple[int, str, str], SessionCall] = {}
     for call in calls:
         if call.facts.kind != "llm":
             continue
-        key = (call.request_key, call.facts.agent_key)
+        key = (call.request_key, call.role, call.facts.agent_key)
         before, latest[key] = latest.get(key), call
         gave_up = (
             before is not None
@@ -56,8 +56,17 @@ def _call_retries(calls: list[SessionCall]) -> Iterator[Retry]:
         )
         if call.facts.attempt or gave_up or (before and call_failed(before.facts)):
             yield Retry("transport", max(call.position, 0))
-        elif before and call.request_key and call.role == "main" and not call_failed(call.facts):
+        elif before and call.request_key and call.role == "main" and _replaces(session, call, before):
             yield Retry("regeneration", max(call.position, 0))
+
+
+def _replaces(session: Session, call: SessionCall, before: SessionCall) -> bool:
+    """Where the provider keeps the history, a second "yes" is the same request and yet a new turn."""
+    return (
+        not before.answered
+        or before.position == call.position
+        or session.messages[before.position].superseded
+    )
 
 
 def _loops(uses: list[ToolUse]) -> Iterator[Retry]:

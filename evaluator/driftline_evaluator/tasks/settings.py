@@ -20,13 +20,13 @@ def compile_pattern(pattern: str) -> Any:
         raise ValueError(f"{pattern!r} is no RE2 pattern: {cause}") from None
 
 
-def _checked(pattern: str) -> str:
+def checked_pattern(pattern: str) -> str:
     if compile_pattern(pattern).search(""):
         raise ValueError(f"{pattern!r} matches empty text, and so every message")
     return pattern
 
 
-Pattern = Annotated[str, AfterValidator(_checked)]
+Pattern = Annotated[str, AfterValidator(checked_pattern)]
 
 
 class TasksSettings(Section):

@@ -2,14 +2,18 @@
 
 import re
 
+from driftline_evaluator.tasks.pattern_set import named_patterns
+
 _CHAT = r"(?:conversation|chat|session|thread|dialog(?:ue)?)"
 _ASKED = r"(?:question|query|queries|input)"
-_PURPOSES = {
+_PURPOSES: dict[str, tuple[str, ...]] = {
     "title": (
         rf"\btitle\b[^.\n]{{0,60}}\b(?:for|of|summari[sz]ing) (?:the|this|a) (?:\w+ ){{0,2}}{_CHAT}",
-        rf"you are a (?:\w+ )?title generator|indicates a new conversation topic|\b{_CHAT} title\b",
+        r"you are a (?:\w+ )?title generator|indicates a new conversation topic"
+        rf"|\b(?:generate|create|write)[^.\n]{{0,30}} {_CHAT} title\b",
         rf"summari[sz]e this (?:coding )?{_CHAT} in (?:under|\d)",
-        r"(?:对话|会话|聊天)[^。\n]{0,16}(?:生成|起|取|拟|总结|概括)[^。\n]{0,16}标题|(?:对话|会话|聊天)标题",
+        r"(?:对话|会话|聊天)[^。\n]{0,16}(?:生成|起|取|拟|总结|概括)[^。\n]{0,16}标题"
+        r"|生成[^。\n]{0,16}(?:对话|会话|聊天)标题",
     ),
     "rewrite": (
         rf"stand-?alone (?:search )?{_ASKED}|\b(?:query|question) (?:re-?writer|rewriting|reformulat)",
@@ -58,50 +62,35 @@ _PURPOSES = {
     ),
     "housekeeping": (
         r"extract any file paths that this command|your task is to process bash commands"
-        r"|\A(?:quota|warmup)\Z",
+        r"|^(?:quota|warmup)$",
     ),
 }
-_PATTERNS = {purpose: re.compile("|".join(patterns)) for purpose, patterns in _PURPOSES.items()}
-# Every pattern holds one of these, and looking for them is far cheaper.
-_ENGLISH_HINTS = (
-    "title", "topic", "summar", "alone", "rewrit", "re-writ", "rephras", "reformul", "condens", "search quer",
-    "versions of", "relevan", "ranker", "suggest", "questions", "intent", "classify", "compaction",
-    "conversation above", "command", "quota", "warmup",
-)  # fmt: skip
-_CHINESE_HINTS = (
-    "标题",
-    "改写",
-    "重写",
-    "补全",
-    "指代",
-    "索词",
-    "关键词",
-    "相关",
-    "重排",
-    "可能",
-    "推荐问",
-    "后续",
-    "追问",
-    "意图",
-    "上下文",
-)
+_PATTERNS = named_patterns(_PURPOSES)
 # An instruction stands at the start or the end of a prompt; what lies between is its material.
 _HEAD, _TAIL = 400, 160
-# A main prompt that mentions such a step among its rules also says that it answers people.
+# A main prompt that mentions such a step among its rules has said before that it answers people.
 _SERVES_PEOPLE = re.compile(
     r"(?<!not )(?<!n't )answer (?:the |their )?(?:user|customer|question)"
     r"|(?<!不要)(?<!无需)回答(?:用户|客户|问题)"
 )
 
 
+_MATERIAL_MARKS = ("\n", ":", "：", "user", "用户")
+_PERSONAL = re.compile(r"\b(?:i|me|my|our|how|what|why|can you)\b|我|什么|怎么|如何", re.IGNORECASE)
+_FIRST_SENTENCE = re.compile(r"[^\n.。:：]{0,200}")
+
+
+def sounds_like_a_program(prompt: str) -> bool:
+    """A program gives an order and the material for it. A person speaks of themselves, or asks."""
+    first = _FIRST_SENTENCE.match(prompt)
+    return any(mark in prompt for mark in _MATERIAL_MARKS) and not (first and _PERSONAL.search(first[0]))
+
+
 def purpose_of(prompt: str) -> str:
     """What a prompt asks for, if that is one of the usual side jobs."""
     edges = prompt if len(prompt) <= _HEAD + _TAIL else f"{prompt[:_HEAD]}\n{prompt[-_TAIL:]}"
     edges = edges.lower()
-    hints = _ENGLISH_HINTS if edges.isascii() else _ENGLISH_HINTS + _CHINESE_HINTS
-    if not any(hint in edges for hint in hints):
+    if not (purposes := _PATTERNS.matches(edges)):
         return ""
-    for purpose, pattern in _PATTERNS.items():
-        if found := pattern.search(edges):
-            return "" if _SERVES_PEOPLE.search(edges, 0, found.start()) else purpose
-    return ""
+    serves = _SERVES_PEOPLE.search(edges)
+    return "" if serves and not _PATTERNS.matches(edges[: serves.start()]) else purposes[0]

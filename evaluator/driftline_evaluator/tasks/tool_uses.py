@@ -39,10 +39,10 @@ class ToolUse:
 def tool_uses(session: Session, task: Task) -> list[ToolUse]:
     """In order: the main conversation's, then each sub-agent's, then MCP calls that no model call shows."""
     span = task.span
-    uses = _paired(session.messages[span.start : span.stop], span.start)
+    uses = paired_uses(session.messages[span.start : span.stop], span.start)
     for branch in session.branches:
         if branch.position in span:
-            for use in _paired(branch.messages, 0):
+            for use in paired_uses(branch.messages):
                 use.message, use.result_message, use.agent_key = branch.position, None, branch.agent_key
                 uses.append(use)
     by_id = {use.call.id: use for use in uses if use.call.id}
@@ -52,7 +52,7 @@ def tool_uses(session: Session, task: Task) -> list[ToolUse]:
         if call.tool_call_id in by_id:
             _add_recording(by_id[call.tool_call_id], call.facts)
         elif not call.tool_call_id:
-            for use in _paired(call.messages, 0):
+            for use in paired_uses(call.messages):
                 use.message, use.step, use.result_message = max(call.position, 0), step, None
                 _add_recording(use, call.facts)
                 uses.append(use)
@@ -71,7 +71,7 @@ def has_failed(result: Message) -> bool | None:
     return _FAILURE.match(result.text, 0, 600) is not None
 
 
-def _paired(messages: list[Message], offset: int) -> list[ToolUse]:
+def paired_uses(messages: list[Message], offset: int = 0) -> list[ToolUse]:
     uses: list[ToolUse] = []
     waiting: list[ToolUse] = []
     for index, message in enumerate(messages, offset):

@@ -1,0 +1,132 @@
+"""`driftline preview`."""
+
+from dataclasses import asdict
+from itertools import islice
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from driftline import options
+from driftline.output import note, print_json, print_text, shorten
+from driftline_evaluator.errors import BadInput
+
+if TYPE_CHECKING:
+    from driftline_evaluator.model.messages import Message
+    from driftline_evaluator.tasks.settings import TasksSettings
+
+_PLAIN_TEXT = (".txt", ".md")
+_LARGEST_PROMPT = 10 << 20
+_WIDTH = 100
+
+
+def register(app: typer.Typer) -> None:
+    app.command()(preview)
+
+
+def preview(
+    file: Annotated[
+        Path | None,
+        typer.Argument(
+            metavar="[FILE]",
+            help="Conversations, a chat request, or a prompt as .txt; without it, the latest calls.",
+        ),
+    ] = None,
+    passage_pattern: Annotated[
+        list[str] | None, typer.Option(metavar="RE2", help="Try this pattern for passages.")
+    ] = None,
+    question_pattern: Annotated[
+        list[str] | None, typer.Option(metavar="RE2", help="Try this pattern for the question.")
+    ] = None,
+    since: options.Since = None,
+    until: options.Until = None,
+    app: options.AppName = "",
+    limit: Annotated[int, typer.Option(min=1, max=200, help="Show this many requests.")] = 10,
+    as_json: options.AsJson = False,
+    data: options.DataFolder = None,
+    config_file: options.ConfigFile = None,
+) -> None:
+    """Show the question and the retrieved passages that Driftline finds in requests."""
+    from driftline.config import load_config
+    from driftline_evaluator.api.connect import connect
+    from driftline_evaluator.tasks.prepare import Preparer
+    from driftline_evaluator.tasks.preview import preview as extract
+
+    config = load_config(config_file, data)
+    settings = _with_patterns(config.tasks, passage_pattern or [], question_pattern or [])
+    if file:
+        found = asdict(extract(_read_requests(file, limit), Preparer(settings)))
+    else:
+        scope = options.scope_query(since, until, app, config.zone)
+        with connect(config) as api:
+            found = api.post("preview", scope | {"limit": limit, "settings": settings.model_dump()})
+    if as_json:
+        print_json(found["requests"])
+    else:
+        for request in found["requests"]:
+            _print_request(request)
+    if not found["requests"]:
+        note("No requests. Send calls through `driftline up`, or name a file.")
+    for warning in found["warnings"]:
+        note(f"warning: {warning}")
+
+
+def _with_patterns(settings: "TasksSettings", passages: list[str], questions: list[str]) -> "TasksSettings":
+    from driftline_evaluator.tasks.settings import checked_pattern
+
+    for flag, patterns in (("--passage-pattern", passages), ("--question-pattern", questions)):
+        for pattern in patterns:
+            try:
+                checked_pattern(pattern)
+            except ValueError as error:
+                raise BadInput(f"{flag}: {error}") from None
+    return settings.model_copy(
+        update={
+            "passage_patterns": passages + settings.passage_patterns,
+            "question_patterns": questions + settings.question_patterns,
+        }
+    )
+
+
+def _read_requests(file: Path, limit: int) -> list[tuple[str, list["Message"]]]:
+    from driftline_evaluator.histories.formats import ReadOptions, read_sessions
+    from driftline_evaluator.histories.json_rows import SourceFile
+    from driftline_evaluator.model.messages import Message
+
+    if not file.is_file():
+        raise BadInput(f"{file}: no such file")
+    if file.suffix.lower() in _PLAIN_TEXT:
+        return [(file.name, [Message("user", _read_prompt(file))])]
+    transcripts = read_sessions(SourceFile(file, str(file), note), ReadOptions())
+    return [(each.source_id, each.messages) for each in islice(transcripts, limit)]
+
+
+def _read_prompt(file: Path) -> str:
+    from charset_normalizer import from_bytes
+
+    if file.stat().st_size > _LARGEST_PROMPT:
+        raise BadInput(f"{file}: a prompt can have at most 10 MiB")
+    decoded = from_bytes(
+        file.read_bytes(), cp_isolation=["utf_8", "utf_16", "utf_16_le", "gb18030", "cp1252"]
+    ).best()
+    if decoded is None:
+        raise BadInput(f"{file}: not text; save it as UTF-8")
+    return "\n".join(str(decoded).lstrip("\ufeff").splitlines())
+
+
+def _print_request(request: dict[str, Any]) -> None:
+    if request["purpose"]:
+        print_text(f"{request['id']}: a side call ({request['purpose']}), which adds no turn\n")
+        return
+    print_text(request["id"])
+    print_text(f"  question: {shorten(request['question'], _WIDTH) or 'none'}")
+    if request["history_turns"]:
+        print_text(f"  history:  {request['history_turns']} earlier messages, pasted into one")
+    for passage in request["passages"]:
+        place = f"{passage['source']}, by {passage['pattern']}"
+        print_text(f"  passage {passage['rank']} ({place}): {shorten(passage['text'], _WIDTH)}")
+    if not request["passages"]:
+        print_text("  passages: none")
+    if request["warning"]:
+        print_text(f"  warning:  {request['warning']}")
+    print_text()
