@@ -61,7 +61,9 @@ class SdkReader:
         usage = None if stream else answer.usage
         if stream:
             state = ChatCompletionStreamState()
-            for chunk in answer:
+            with answer:
+                chunks = list(answer)
+            for chunk in chunks:
                 usage = chunk.usage or usage
                 state.handle_chunk(chunk)
             answer = state.current_completion_snapshot
@@ -116,6 +118,6 @@ def reading(text, calls, input_tokens, cached_tokens, output_tokens):
 
 def parsed(arguments):
     try:
-        return json.loads(arguments)
+        return json.loads(arguments or "{}")
     except (ValueError, TypeError):
-        return arguments or ""
+        return arguments

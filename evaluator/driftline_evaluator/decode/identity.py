@@ -66,7 +66,7 @@ _MOST_ATTEMPTS = 255
 
 def split_url(url: str) -> tuple[str, str, str]:
     """Host, path and query. Unlike urlsplit it accepts any text, a masked one included."""
-    address, _, query = url.partition("?")
+    address, _, query = url.partition("#")[0].partition("?")
     if "://" not in address:
         return "", address.rstrip("/"), query
     host, slash, path = address.partition("://")[2].partition("/")

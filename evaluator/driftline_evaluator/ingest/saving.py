@@ -25,8 +25,8 @@ def save_each(context: Context, calls: Sequence[Call], raw_form: RawForm) -> Non
     try:
         writer.save_calls(calls)
     except Exception as error:
-        if isinstance(error, StoreError):
-            read_state(context.store, "reachable")
+        if isinstance(error, StoreError) and not error.blames_input:
+            read_state(context.store, "reachable")  # raises when the store is down
         if len(calls) == 1:
             _save_lesser_form(writer, calls[0], f"storing failed with {type(error).__name__}", raw_form)
         else:

@@ -1,14 +1,16 @@
 """JSON values stored once per app, masked, under the hash of their content."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from datetime import date
+from functools import partial
 from hashlib import blake2b
 from typing import Any
 
 import orjson
 
 from driftline_evaluator.ingest.masking import Masker
+from driftline_evaluator.records import media
 from driftline_evaluator.records.folding import RUN_PREFIX, fold, unfold
 from driftline_sql.store import Row, Store
 
@@ -18,9 +20,10 @@ _REMEMBERED = 200_000
 class BodyWriter:
     """Collects bodies until `flush`. It remembers what it wrote, so a resent history is not masked again."""
 
-    def __init__(self, store: Store, masker: Masker) -> None:
+    def __init__(self, store: Store, masker: Masker, keeps_media: Callable[[str], bool]) -> None:
         self._store = store
         self._masker = masker
+        self._keeps_media = keeps_media
         self._written: dict[tuple[str, date, str], str] = {}
         self._rows: list[Row] = []
 
@@ -32,7 +35,7 @@ class BodyWriter:
         return [self._add(value, app, day) for value in values]
 
     def fold(self, hashes: Sequence[str], app: str, day: date) -> list[str]:
-        return fold(hashes, lambda run: self._add_run(run, app, day))
+        return fold(hashes, lambda run: self._add_prefixed(RUN_PREFIX, orjson.dumps(run), app, day))
 
     def flush(self) -> None:
         self._store.insert("bodies", self._rows)
@@ -49,14 +52,24 @@ class BodyWriter:
         text = orjson.dumps(value, option=orjson.OPT_SORT_KEYS)
         key = (app, day, _hash(text))
         if (stored := self._written.get(key)) is None:
-            masked = orjson.dumps(self._masker.json(value, app), option=orjson.OPT_SORT_KEYS)
+            kept = value
+            if media.may_hold_media(text):
+                kept = media.replace_media(value, lambda found: self._add_media(found, app, day))
+            kept = self._masker.json(kept, app)
+            masked = text if kept is value else orjson.dumps(kept, option=orjson.OPT_SORT_KEYS)
             stored = self._written[key] = key[2] if masked == text else _hash(masked)
             self._rows.append({"app": app, "hash": stored, "body": masked.decode(), "last_used": day})
         return stored
 
-    def _add_run(self, run: Sequence[str], app: str, day: date) -> str:
-        text = orjson.dumps(run)
-        stored = RUN_PREFIX + _hash(text)[1:]
+    def _add_media(self, found: str, app: str, day: date) -> str:
+        if not self._keeps_media(app):
+            return media.LEFT_OUT
+        mask = partial(self._masker.text, app=app)
+        text = orjson.dumps(mask(media.mask_text_file(found, mask)))
+        return media.REFERENCE + self._add_prefixed(media.MEDIA_PREFIX, text, app, day)
+
+    def _add_prefixed(self, prefix: str, text: bytes, app: str, day: date) -> str:
+        stored = prefix + _hash(text)[1:]
         if (app, day, stored) not in self._written:
             self._written[app, day, stored] = stored
             self._rows.append({"app": app, "hash": stored, "body": text.decode(), "last_used": day})
@@ -68,6 +81,7 @@ class Bodies:
 
     def __init__(self, store: Store, wanted: Iterable[tuple[str, Iterable[str]]]) -> None:
         """`wanted` pairs an app with hashes; runs bring their members along."""
+        self._store = store
         self._values: dict[str, dict[str, Any]] = defaultdict(dict)
         by_app: dict[str, set[str]] = defaultdict(set)
         for app, hashes in wanted:
@@ -77,6 +91,17 @@ class Bodies:
 
     def get(self, app: str, body_hash: str) -> Any:
         return self._values[app].get(body_hash)
+
+    def with_media(self, app: str, value: Any) -> Any:
+        """The value with its images, audio and files put back. They are loaded only here."""
+        self._load(self._store, app, set(media.references_in(value)))
+        values = self._values[app]
+        return media.replace_media(value, lambda text: values.get(text.removeprefix(media.REFERENCE), text))
+
+    def hashes(self, app: str) -> set[str]:
+        """Every loaded body of the app, and the media that they point at."""
+        values = self._values[app]
+        return {*values, *media.references_in(list(values.values()))}
 
     def unfold(self, app: str, folded: Sequence[str]) -> list[str]:
         values = self._values[app]

@@ -99,12 +99,12 @@ class RecordReader:
         if (envelope := get(app, row["envelope"])) is None:
             return None
         items = [get(app, each) for each in self._bodies.unfold(app, row["history"])]
-        return rebuild_request(
-            row["dialect"], Request(envelope, get(app, row["system"]), get(app, row["tools"]), items)
-        )
+        request = Request(envelope, get(app, row["system"]), get(app, row["tools"]), items)
+        rebuilt: Json = self._bodies.with_media(app, rebuild_request(row["dialect"], request))
+        return rebuilt
 
     def raw(self, row: Row) -> Json | None:
-        raw: Json | None = self._bodies.get(row["app"], row["raw"])
+        raw: Json | None = self._bodies.with_media(row["app"], self._bodies.get(row["app"], row["raw"]))
         return raw
 
     def _outer_system(self, row: Row) -> list[Message]:

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from datetime import UTC, date, datetime, timedelta
+from functools import lru_cache
 from hashlib import blake2b
 from itertools import pairwise
 from operator import attrgetter
@@ -16,8 +17,10 @@ from driftline_evaluator.ingest.masking import Masker
 from driftline_evaluator.ingest.prices import Pricer
 from driftline_evaluator.model.calls import Call, CallFacts
 from driftline_evaluator.model.chat_form import to_stored
+from driftline_evaluator.model.messages import Json
 from driftline_evaluator.model.transcripts import Transcript
 from driftline_evaluator.records.bodies import BodyWriter
+from driftline_evaluator.records.media import without_base64
 from driftline_evaluator.records.reader import FACT_NAMES, STORED_DIALECT
 from driftline_evaluator.sessions.keys import KeyMaker, named_session_id
 from driftline_evaluator.sessions.queue import announce_calls, announce_sessions, extend_spans
@@ -26,8 +29,11 @@ from driftline_proxy.secret import load_secret
 from driftline_sql.store import Row, as_stored, next_version
 
 _fact_values = attrgetter(*FACT_NAMES)
-_FREE_TEXT = ("url", "error", "decode_error", "category", "release")
+_LABELS = ("url", "category", "release", "provider", "model", "requested_model", "tool", "error_type")
+_FREE_TEXT = ("error", "decode_error")
 _IDENTITIES = ("user", "session_key", "task_key", "agent_key")
+_REMEMBERED_LABELS = 4096
+_LONGEST_TEXT = 4000
 
 
 @dataclass(slots=True)
@@ -49,7 +55,9 @@ class RecordWriter:
         self._masker = Masker(settings.privacy)
         self._pricer = Pricer(settings.prices)
         self._keys = KeyMaker(self._secret, Preparer(settings.tasks))
-        self._bodies = BodyWriter(context.store, self._masker)
+        self._bodies = BodyWriter(context.store, self._masker, settings.privacy.keeps_media)
+        self._keeps_media = settings.privacy.keeps_media
+        self._mask_label = lru_cache(_REMEMBERED_LABELS)(self._masker.text)
         self._lock = threading.Lock()
 
     def save_calls(self, calls: Sequence[Call]) -> None:
@@ -131,29 +139,41 @@ class RecordWriter:
 
     def _facts_row(self, facts: CallFacts) -> Row:
         row = dict(zip(FACT_NAMES, _fact_values(facts), strict=True))
+        # Texts are cut after masking, since half a key would not be recognised.
+        for name in _LABELS:
+            if text := row[name]:
+                mask = self._mask_label if len(text) < _LONGEST_TEXT else self._masker.text
+                row[name] = mask(text, facts.app)[:_LONGEST_TEXT]
         for name in _FREE_TEXT:
             if row[name]:
-                row[name] = self._masker.text(row[name], facts.app)
+                row[name] = self._masker.text(row[name], facts.app)[:_LONGEST_TEXT]
         for name in _IDENTITIES:
             if row[name]:
                 row[name] = self.identity(row[name], facts.app)
-        if facts.cost is None:
-            row["cost"] = self._pricer.cost(facts)
+        row["cost"] = self._pricer.cost(facts)
         row["version"] = next_version()
         return row
 
     def _call_row(self, call: Call) -> Row:
         app, day, bodies = call.facts.app, call.facts.time.date(), self._bodies
         row = self._facts_row(call.facts)
+        for extra in call.billed_apart:
+            cost = self._pricer.cost(extra)
+            row["cost"] = None if cost is None or row["cost"] is None else row["cost"] + cost
         if request := call.request:
             row["envelope"] = bodies.add(request.envelope, app, day)
             row["system"] = bodies.add(request.system, app, day)
             row["tools"] = bodies.add(request.tools, app, day)
             row["history"] = bodies.fold(bodies.add_all(request.items, app, day), app, day)
         row["reply"] = bodies.add_all(map(to_stored, call.reply), app, day)
-        row["raw"] = bodies.add(call.raw, app, day)
+        row["raw"] = bodies.add(self._kept_raw(call.raw, app), app, day)
         row["link_keys"] = self._keys.of_call(call).packed()
         return row
+
+    def _kept_raw(self, raw: Json | None, app: str) -> Json | None:
+        if raw is None or self._keeps_media(app):
+            return raw
+        return {name: without_base64(part) if isinstance(part, str) else part for name, part in raw.items()}
 
     def _transcript_rows(self, transcript: Transcript, before: Row | None) -> tuple[Row, list[Row]]:
         app = transcript.app
