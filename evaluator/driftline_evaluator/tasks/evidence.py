@@ -8,8 +8,8 @@ import orjson
 from driftline_evaluator.model.messages import Mark, Message
 from driftline_evaluator.model.sessions import Session
 from driftline_evaluator.model.tasks import Task
+from driftline_evaluator.tasks.passage_blocks import split_passages
 from driftline_evaluator.tasks.prepare import Preparer
-from driftline_evaluator.tasks.prompt_parts import split_passages
 from driftline_evaluator.tasks.tool_uses import ToolUse, tool_uses
 
 _TEXT_FIELDS = ("text", "content", "page_content", "passage", "chunk", "snippet", "body", "answer")

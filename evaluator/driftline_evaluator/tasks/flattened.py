@@ -20,7 +20,7 @@ _AFTER_HISTORY = (
     headings.MAYBE_PASSAGES,
     headings.PASSAGE_TAG,
     headings.CLOSING_INSTRUCTION,
-    re.compile(rf"(?=[#【]|(?<=\n\n)(?!注意)){headings.RULES.pattern}", headings.RULES.flags),
+    headings.RULES,
 )
 
 

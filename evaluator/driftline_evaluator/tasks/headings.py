@@ -2,7 +2,7 @@
 
 import re
 
-_OPEN = r"^[ \t]{0,4}(?:#{1,4} ?|\*\*|[=-]{2,8} ?)?[【\[]?"
+_OPEN = r"^[ \t]{0,16}(?:#{1,4} ?|\*\*|[=-]{2,8} ?)?[【\[]?"
 _ALONE = r"(?:[】\]](?:\*\*)?[:：]?|(?:\*\*)? ?[:：](?:\*\*)?|(?:\*\*| ?[=-]{2,8})?[ \t]*$)"
 _FLAGS = re.IGNORECASE | re.MULTILINE
 
@@ -39,16 +39,21 @@ HISTORY = _heading(
     r"|(?:chat|conversation|dialog(?:ue)?|message) history|history|conversation(?: so far)?"
     r"|(?:current|previous|prior|recent) (?:conversation|messages|turns)"
 )
-RULES = _heading(
-    r"(?:回答|回复|输出)?(?:要求|规则|格式)|注意(?:事项)?|限制|instructions?|rules|guidelines|requirements"
+_RULE_NAMES = "要求|规则|注意事项|限制|instructions?|rules|guidelines|requirements"
+# Passages and answers have such lines too, so the plainer names must stand out as a section.
+RULES = re.compile(
+    rf"{_OPEN}(?:回答|回复|输出)(?:要求|规则|格式){_ALONE}"
+    rf"|(?:(?=[#【])|(?<=\n\n)){_OPEN}(?:{_RULE_NAMES}){_ALONE}",
+    _FLAGS,
 )
 CLOSING_INSTRUCTION = re.compile(
-    r"^[ \t]{0,4}(?:请你?)?(?:严格|仅|只)?(?:根据|基于|结合|依据|参考)(?:以上|上述|上面)[^\n]{0,30}"
+    r"^[ \t]{0,16}(?:请你?)?(?:严格|仅|只)?(?:根据|基于|结合|依据|参考)(?:以上|上述|上面)[^\n]{0,30}"
     r"(?:回答|作答|回复)"
-    r"|^以上[是为][^\n]{0,12}$|^请(?:用|使用)[^\n]{0,12}(?:回答|作答|回复)"
+    r"|^[ \t]{0,16}以上[是为][^\n]{0,12}$|^请(?:用|使用)[^\n]{0,12}(?:回答|作答|回复)"
     r"|^如果[^\n]{0,30}(?:无法|没有)[^\n]{0,12}答案"
     r"|^(?:given|using|based on) (?:only )?the (?:above|context|information above|passages|documents)"
-    r"|^(?:please |now )?answer (?:the|this|using|based|only|in )|^the above is the knowledge base",
+    r"|^(?:please |now )?answer (?:the|this|using|based|only|in )"
+    r"|^[ \t]{0,16}the above is the knowledge base",
     _FLAGS,
 )
 RETRIEVAL_INSTRUCTION = re.compile(
@@ -81,6 +86,16 @@ SPEAKER = re.compile(
     _FLAGS,
 )
 
+DIVIDER = re.compile(r"^[ \t]*(?:[-=*_]{3,}|```\w*|\"\"\"|''')[ \t]*$", re.MULTILINE)
+NOTHING = re.compile(
+    r"[(（\[]?(?:无|暂无.{0,8}|空|未(?:找|检索)到.{0,10}|none|n/a|no \w+( \w+)? found)?[)）\]]?[。.]?", re.I
+)
+INLINE_QUESTION = re.compile(
+    r"(?:回答|解答)[^\n:：]{0,8}问题[:：]|问题是[:：]|(?:请|资料|内容|信息|文档)回答[:：]"
+    r"|answer (?:the|this|my) (?:\w+ )?(?:question|query):",
+    re.I,
+)
+
 
 def tagged(text: str, opening: re.Match[str]) -> tuple[int, int] | None:
     """Where the content of an opening tag lies, if the tag is closed."""
@@ -95,3 +110,28 @@ def section_end(text: str, start: int, *enders: re.Pattern[str]) -> int:
         if found := ender.search(text, start, end):
             end = found.start()
     return end
+
+
+def last_question_heading(text: str) -> re.Match[str] | None:
+    """One that is followed by its answer belongs to a passage or an example."""
+    found = list(QUESTION.finditer(text))
+    for heading in found[-1:] + found[:1]:
+        end = section_end(text, heading.end(), PASSAGES, PASSAGE_TAG, QUESTION)
+        answer = ANSWER.search(text, heading.end(), end)
+        if answer is None or not text[answer.end() : end].strip():
+            return heading
+    return None
+
+
+def own_words(text: str) -> str:
+    """Without the lines that are a template's headings and instructions."""
+    fixed = (
+        PASSAGES,
+        MAYBE_PASSAGES,
+        CLOSING_INSTRUCTION,
+        RETRIEVAL_INSTRUCTION,
+        DIVIDER,
+    )
+    return "\n".join(
+        line for line in text.split("\n") if not any(each.search(line) for each in fixed)
+    ).strip()

@@ -113,6 +113,8 @@ def prompt_hash(prompt):
             True,
         ),
         ("你是客服。\n参考资料：\n[1] 七天\n[2] 十天", "你是客服。", True),
+        ("Be kind.\n\nContext:\nCats purr.", "Be kind.\n\nContext:\nDogs bark.", True),
+        ("请根据以下资料回答问题：猫会叫。", "请根据以下资料回答问题：狗会跑。", True),
         ("Refund within 30 days.", "Refund within 14 days.", False),
         ("We open at 9:00.", "We open at 10:00.", False),
         ("参考资料：\n[1] 七天\n\n要求：简短", "参考资料：\n[1] 七天\n\n要求：详细", False),

@@ -27,6 +27,9 @@ PREPARER = Preparer(TasksSettings())
         "Context information is below.\n-----\n{a}\n\n{b}\n-----\nGiven the context information, "
         "answer.\nQuery: {q}\nAnswer: ",
         "Question: {q}\nContext: {a}\n\n{b}\nAnswer:",
+        "参考资料：\n{a}\n\n{b}\n\n请根据以上资料回答：{q}",
+        "{a}\n\n{b}\n\n根据以上内容回答问题：{q}",
+        '<Reference>\n{a}\n------\n{b}\n</Reference>\n\n回答要求：\n- 简短\n\n问题:"""{q}"""',
         "Sources:\n[1] {a}\n[2] {b}\n\n{q}",
         "参考资料：\r\n[1] {a}\r\n[2] {b}\r\n\r\n问题：{q}\r\n回答：",
     ],
@@ -51,6 +54,7 @@ def test_questions_inside_faq_passages_are_not_the_persons():
         "Fix the bug.\n\n## Context\nThe parser drops the last line.\n\n## Steps\n1. Add a test",
         "Question: why is the sky blue?\nExplain it simply.",
         "Translate this:\nUser: hello\nAssistant: hi there",
+        "搜索结果：还是不对",
         "What does <div>a</div> do?",
     ],
 )
