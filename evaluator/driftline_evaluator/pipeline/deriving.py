@@ -6,6 +6,7 @@ from dataclasses import fields
 
 from driftline_evaluator.assets.detect import AssetDetector
 from driftline_evaluator.context import Context
+from driftline_evaluator.faithfulness.live import screen_task
 from driftline_evaluator.model.sessions import Session
 from driftline_evaluator.model.tasks import Task
 from driftline_evaluator.sessions.links import Link, save_links
@@ -68,6 +69,7 @@ class Deriver:
         texts.update(analysis.texts)
         for task in analysis.tasks:
             task.assets = self._assets.uses(session, task)
+            screen_task(session, task, self._analyser.preparer)
             self._lines.apply(session, task)
         return analysis.tasks
 

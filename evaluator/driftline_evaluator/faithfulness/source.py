@@ -1,0 +1,150 @@
+"""What the model was shown, indexed for looking up claims."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import Any
+
+import orjson
+
+from driftline_evaluator.faithfulness.quantities import weekdays
+from driftline_evaluator.faithfulness.sentences import sentence_spans
+from driftline_evaluator.faithfulness.terms import Terms, terms_of
+
+_NOTHING = ("no", "none", "false")
+_DEEPEST = 30
+_MANY_SENTENCES = 200  # a word in more of them than this does not help to find one
+_CACHED_LENGTH = 30_000
+_KEY_PARTS = re.compile(r"[A-Z]{2,}(?![a-z])|[A-Z][a-z][A-Z][a-z](?![a-z])|[A-Za-z][a-z]+")
+
+
+@dataclass(slots=True, frozen=True)
+class Sentence:
+    text: str
+    terms: Terms
+
+
+@dataclass(slots=True, frozen=True)
+class Flag:
+    """A field of a record that is true, false or null."""
+
+    word: str  # the stem of its key's last word, if that says anything alone
+    phrase: str  # its key's last two words, run together
+    value: bool | None
+
+
+@dataclass(slots=True, frozen=True)
+class _Indexed:
+    sentences: list[Sentence]
+    flags: list[Flag]
+    schedule: dict[int, frozenset[int]]
+    is_record: bool
+
+
+class Source:
+    """Grows as a conversation does."""
+
+    def __init__(self) -> None:
+        self.sentences: list[Sentence] = []
+        self.places: dict[str, list[int]] = defaultdict(list)
+        self.characters: set[str] = set()
+        self.pairs: set[tuple[str, str]] = set()
+        self.numbers: set[float] = set()
+        self.times: set[int] = set()
+        self.flags: set[Flag] = set()
+        self.schedule: dict[int, frozenset[int]] = {}  # a record's times by weekday
+        self.length = 0
+        self._record_length = 0
+
+    @property
+    def is_record(self) -> bool:
+        return 2 * self._record_length > self.length
+
+    def add(self, text: str) -> None:
+        indexed = _cached_index(text) if len(text) <= _CACHED_LENGTH else _index(text)
+        for sentence in indexed.sentences:
+            terms = sentence.terms
+            for word in set(terms.words):
+                self.places[word].append(len(self.sentences))
+            self.sentences.append(sentence)
+            self.characters |= terms.characters
+            self.pairs |= terms.pairs
+            self.numbers |= terms.numbers
+            self.times |= terms.times
+        self.flags.update(indexed.flags)
+        self.schedule |= indexed.schedule
+        self.length += len(text)
+        self._record_length += len(text) * indexed.is_record
+
+    def closest(self, terms: Terms, count: int) -> list[Sentence]:
+        """Sentences that together cover most of a claim, the best first."""
+        wanted, chosen = set(terms.words), list[Sentence]()
+        while wanted and len(chosen) < count:
+            hits: Counter[int] = Counter()
+            for word in sorted(wanted):
+                hits.update(self.places.get(word, [])[-_MANY_SENTENCES:])
+            if not hits:
+                break
+            most = max(hits.values())
+            tied = [self.sentences[place] for place, hit in hits.items() if hit == most]
+            chosen.append(max(tied, key=lambda each: _agreement(terms, each.terms)))
+            wanted.difference_update(chosen[-1].terms.words)
+        return chosen
+
+
+def _agreement(claim: Terms, sentence: Terms) -> tuple[int, bool, int]:
+    return len(claim.numbers & sentence.numbers), claim.negated == sentence.negated, -len(sentence.words)
+
+
+def _index(text: str) -> _Indexed:
+    record = _record(text)
+    if record is None:
+        return _Indexed(list(_sentences(text)), [], {}, is_record=False)
+    indexed = _Indexed([], [], {}, is_record=True)
+    for key, value in _fields(record, "", 0):
+        name = " ".join(_KEY_PARTS.findall(key)) if key.isascii() else key
+        shown = value if isinstance(value, str) else orjson.dumps(value).decode()
+        indexed.sentences.extend(_sentences(f"{name or key}: {shown}"))
+        if value is None or isinstance(value, bool) or shown.lower() in _NOTHING:
+            indexed.flags.append(_flag(name, None if value is None else value is True))
+        elif len(days := weekdays(key)) == 1 and (times := terms_of(shown).times):
+            indexed.schedule[days.pop()] = times
+    return indexed
+
+
+_cached_index = lru_cache(maxsize=256)(_index)
+
+
+def _flag(name: str, value: bool | None) -> Flag:
+    parts = name.lower().split() or [""]
+    last = terms_of(parts[-1]).words
+    return Flag(last[-1] if last else "", "".join(parts[-2:]) if len(parts) > 1 else "", value)
+
+
+def _sentences(text: str) -> Iterator[Sentence]:
+    for start, end in sentence_spans(text):
+        yield Sentence(text[start:end], terms_of(text[start:end]))
+
+
+def _record(text: str) -> Any:
+    if not text.lstrip().startswith(("{", "[")):
+        return None
+    try:
+        return orjson.loads(text)
+    except orjson.JSONDecodeError:
+        return None
+
+
+def _fields(value: Any, key: str, depth: int) -> Iterator[tuple[str, Any]]:
+    if isinstance(value, dict) and depth < _DEEPEST:
+        for name, member in value.items():
+            if isinstance(member, dict | list):
+                yield name, ""
+            yield from _fields(member, name, depth + 1)
+    elif isinstance(value, list) and depth < _DEEPEST:
+        for member in value:
+            yield from _fields(member, key, depth + 1)
+    elif not isinstance(value, dict | list):
+        yield key, value
