@@ -1,5 +1,8 @@
 import os
+import shutil
+import tempfile
 import uuid
+from pathlib import Path
 
 import pytest
 
@@ -8,6 +11,8 @@ from driftline_evaluator.api.local import LocalApi
 from driftline_evaluator.context import Context
 from driftline_sql.settings import StoreSettings
 from driftline_sql.store import Store
+
+MEMORY = "/dev/shm"
 
 
 @pytest.fixture(scope="session", autouse=True)
@@ -26,19 +31,20 @@ def isolated_environment(tmp_path_factory):
 def open_context(tmp_path_factory):
     """`open_context(**config)` gives a Context on a new database; close it when done.
 
-    A process can hold one embedded engine, so all databases share one folder.
+    A process can hold one embedded engine, so all databases share one folder: in memory, where there is room.
     """
-    folder = tmp_path_factory.mktemp("engine")
     url = os.environ.get("DRIFTLINE_TEST_STORE_URL", "")
+    in_memory = os.path.isdir(MEMORY) and shutil.disk_usage(MEMORY).free > 2**30
 
     def open_one(**config):
         store = StoreSettings(url=url, database=f"test_{uuid.uuid4().hex}")
         settings = Config.model_validate({"data": tmp_path_factory.mktemp("data"), "store": store, **config})
-        return Context(settings, Store.open(store, folder))
+        return Context(settings, Store.open(store, Path(folder)))
 
-    keeps_engine_up = open_one()
-    yield open_one
-    keeps_engine_up.close()
+    with tempfile.TemporaryDirectory(dir=MEMORY if in_memory else None, ignore_cleanup_errors=True) as folder:
+        keeps_engine_up = open_one()
+        yield open_one
+        keeps_engine_up.close()
 
 
 @pytest.fixture

@@ -38,7 +38,7 @@ def all_tasks(context):
 
 
 def chat_call(messages, tools=None, **facts):
-    """A proxied call whose reply is the last of `messages`, if that is the assistant's. Each is a second later."""
+    """A proxied call, a second after the one before. A last message of the assistant's is its reply."""
     number = next(_numbers)
     sent, reply = (messages[:-1], messages[-1:]) if messages[-1]["role"] == "assistant" else (messages, [])
     defaults = {"id": f"call{number:08}", "time": START + timedelta(seconds=number), "kind": "llm"}

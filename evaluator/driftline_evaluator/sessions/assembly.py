@@ -120,9 +120,9 @@ class Assembly:
             if self._agents.get(link.predecessor) == link.agent_key
             else None
         )
-        if before and link.basis in CONTINUING - {Basis.RESPONSE}:
-            if (tail := self._reader.since_last_answer(row)) is not None:
-                return before.position, tail, system
+        resends_history = link.basis in CONTINUING - {Basis.RESPONSE}
+        if before and resends_history and (tail := self._reader.since_last_answer(row)) is not None:
+            return before.position, tail, system
         sent = self._reader.messages(row)
         request = self._preparer.unflatten(sent)
         if request is not sent:

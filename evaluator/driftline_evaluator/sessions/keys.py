@@ -55,10 +55,13 @@ class Point(NamedTuple):
     exact: int = 0  # with the tool calls' ids, which some clients rewrite
 
 
+NOWHERE = Point()
+
+
 @dataclass(slots=True)
 class LinkKeys:
-    end: Point = Point()  # only `request` is set when there was no reply
-    start: Point = Point()  # all 0 for an opening
+    end: Point = NOWHERE  # only `request` is set when there was no reply
+    start: Point = NOWHERE  # all 0 for an opening
     system: int = 0
     purpose: Purpose = Purpose.TURN
     mentions: list[tuple[Mention, int]] = field(default_factory=list)
@@ -172,11 +175,11 @@ class KeyMaker:
     def _points(self, turns: list[Message], reply: list[Message]) -> tuple[Point, Point]:
         chain = _Chain()
         chain.extend(turns, self._preparer)
-        start = self._point(chain) if chain.answers else Point()
+        start = self._point(chain) if chain.answers else NOWHERE
         if not any(message.text or message.tool_calls for message in reply):
             return start, Point(self._key(b"\0".join([*chain.inputs, chain.pending, *chain.answers])))
         chain.extend(reply, self._preparer)
-        return start, self._point(chain) if chain.answers else Point()
+        return start, self._point(chain) if chain.answers else NOWHERE
 
     def _point(self, chain: _Chain) -> Point:
         inputs, answers, answer = chain.inputs, chain.answers, chain.answers[-1]
