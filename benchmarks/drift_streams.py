@@ -1,0 +1,143 @@
+"""Simulated traffic as arrays, summed into the same series that the product builds from its store."""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from driftline_evaluator.drift.clock import DAY
+from driftline_evaluator.drift.detect.assemble import Stratum, assemble
+from driftline_evaluator.drift.detect.series import SeriesKey
+from driftline_evaluator.drift.detect.watch import Policy, watch
+from driftline_evaluator.drift.watched import CATEGORY_SHARE, LOG_SCALE, WATCHED
+
+BASELINE_DAYS = 14
+HOURLY = (0.1, 0.3, 0.35, 0.25)  # each quarter's part of a day's traffic
+MIX = (0.35, 0.25, 0.2, 0.12, 0.08)
+HARD_MIX = (0.15, 0.15, 0.15, 0.2, 0.35)
+EASE = np.array((0.09, 0.04, -0.01, -0.11, -0.33))  # success beside the mean; 0 over MIX
+
+
+@dataclass
+class Stream:
+    """One entry per task. A figure's value is NaN where it is unknown."""
+
+    days: int
+    block: np.ndarray
+    session: np.ndarray
+    category: np.ndarray
+    model: np.ndarray
+    figures: dict = field(default_factory=dict)
+    weights: dict = field(default_factory=dict)
+    assets: dict = field(default_factory=dict)  # name: which tasks used it
+
+
+def score(amount, unit):
+    return np.log1p(amount / unit) / LOG_SCALE
+
+
+def support_stream(rng, days, *, rhythm=False, day_noise=0.0, fall=0.0, hard_mix=False, per_day=200):
+    """Ten figures, five categories and two models. A change comes after the baseline's last day.
+
+    With `rhythm`, weekends have half the traffic and 6 points less success, nights are worse too, and
+    sessions hold 2 tasks on average, which share their outcomes half of the time.
+    """
+    blocks = np.arange(days * DAY)
+    weekend = blocks // DAY % 7 >= 5
+    volume = per_day * np.tile(HOURLY, days) * (np.where(weekend, 7 / 12, 7 / 6) if rhythm else 1)
+    session_block = np.repeat(blocks, rng.poisson(volume / (2 if rhythm else 1)))
+    count = len(session_block)
+    session = np.repeat(np.arange(count), rng.geometric(0.5 if rhythm else 1, count))
+    category = rng.choice(5, count, p=MIX)
+    if hard_mix:
+        category = np.where(session_block >= BASELINE_DAYS * DAY, rng.choice(5, count, p=HARD_MIX), category)
+    stream = Stream(
+        days, session_block[session], session, category[session], rng.integers(2, size=count)[session]
+    )
+
+    def draws():
+        shared = rng.random(len(session)) < (0.5**0.5 if rhythm else 0)
+        return np.where(shared, rng.random(count)[session], rng.random(len(session)))
+
+    ease = EASE[stream.category] + rng.normal(0, day_noise, days)[stream.block // DAY]
+    if rhythm:
+        ease = (
+            ease + np.where(weekend[stream.block], -0.05, 0.01) + np.where(stream.block % DAY, 0.005, -0.045)
+        )
+    success = draws() < 0.8 + ease - fall * (stream.block >= BASELINE_DAYS * DAY)
+    intervened = draws() < 0.15 - ease / 2
+    size = np.exp(rng.normal(-ease, 0.5) + rng.normal(0, 0.4, count)[session])
+    stream.figures = {
+        "success_rate": success,
+        "intervention_rate": intervened,
+        "autonomy_rate": success & ~intervened,
+        "faithfulness": rng.binomial(4, 0.88 + ease / 4) / 4,
+        "takeover_rate": draws() < 0.03,
+        "task_error_rate": draws() < 0.005,
+        "retry_rate": draws() < 0.08,
+        "intervention_seconds": score(intervened * rng.exponential(40, len(session)), 1),
+        "task_input_tokens": score(2000 * size, 10),
+        "task_latency_ms": score(rng.pareto(2.5, len(session)) * 900 + 400, 10),
+    }
+    return stream
+
+
+def judge_sample(rng, stream, chance, accuracy):
+    """Success as a judge sees it on a sample, in place of the reported outcome."""
+    truth = stream.figures["success_rate"]
+    verdict = np.where(rng.random(len(truth)) < accuracy, truth, ~truth)
+    stream.figures["success_rate"] = np.where(rng.random(len(truth)) < chance, verdict, np.nan)
+    stream.weights["success_rate"] = np.full(len(truth), 1 / chance)
+    del stream.figures["autonomy_rate"]
+    return stream
+
+
+def series_of(stream):
+    strata = []
+    everything = np.ones(len(stream.block), dtype=bool)
+    for metric, values in {**stream.figures, CATEGORY_SHARE: everything}.items():
+        cells = _cells(stream, values, stream.weights.get(metric, 1.0))
+        by_category = cells.sum(axis=1)
+        strata += [_stratum(metric, "category", name, sums) for name, sums in enumerate(by_category)]
+        if WATCHED[metric].scale != "share":
+            strata += [_stratum(metric, "all", "", sums) for sums in by_category]
+            strata += [
+                _stratum(metric, "model", name, sums) for each in cells for name, sums in enumerate(each)
+            ]
+    return assemble(strata, (0, stream.days * DAY))
+
+
+def incidents_of(stream, policy=None):
+    incidents = []
+    watch(series_of(stream), incidents, policy or Policy(), (1, stream.days * DAY + 1))
+    return incidents
+
+
+def _cells(stream, values, weights):
+    """[category, model, block, sum]. A session stays within one cell."""
+    values = np.asarray(values, dtype=float)
+    weights = np.where(np.isnan(values), 0, weights)
+    w, y = (np.bincount(stream.session, each) for each in (weights, weights * np.nan_to_num(values)))
+    shape = (stream.category.max() + 1, stream.model.max() + 1, stream.days * DAY)
+    cell = np.zeros(len(w), dtype=int)
+    cell[stream.session] = np.ravel_multi_index((stream.category, stream.model, stream.block), shape)
+    sums = [np.bincount(cell, each, np.prod(shape)) for each in (w, y, w * w, w * y, y * y)]
+    return np.stack(sums, axis=-1).reshape(*shape, 5)
+
+
+def _stratum(metric, dimension, value, sums):
+    return Stratum(SeriesKey(metric, dimension, str(value)), np.arange(len(sums)), sums)
+
+
+def daily_test(stream):
+    """The usual check: each day of each figure against the first 14, at p < 0.05. Days that alarm."""
+    day = stream.block // DAY
+    alarms = {}
+    for metric, values in stream.figures.items():
+        values = np.asarray(values, dtype=float)
+        known = ~np.isnan(values)
+        baseline = values[known & (day < BASELINE_DAYS)]
+        counts = np.maximum(np.bincount(day[known], minlength=stream.days), 1)
+        means = np.bincount(day[known], values[known], stream.days) / counts
+        z = (means - baseline.mean()) / np.sqrt((baseline.var() + 1e-12) * (1 / counts + 1 / len(baseline)))
+        alarms[metric] = np.flatnonzero(np.abs(z[BASELINE_DAYS:]) > 1.96) + 1
+    return alarms

@@ -1,0 +1,108 @@
+"""Verdicts and labels for the demo. No model is asked: they are the script's own truth, with some errors."""
+
+import random
+from collections.abc import Iterator, Mapping
+
+from driftline.demo.conversation import Played
+from driftline_evaluator.context import Context
+from driftline_evaluator.judge.review.labels import LabelInput, save_labels
+from driftline_evaluator.judge.rubrics.registry import Registry
+from driftline_evaluator.judge.verdicts import Claim, Evidence, Verdict
+from driftline_evaluator.judge.work.protocol import Answer, Question
+from driftline_evaluator.judge.work.storage import save_answers
+from driftline_sql.store import Row, next_version
+
+JUDGE = "made-up-judge"
+REVIEWER = "made-up reviewer"
+_CHANCE = 0.4
+_LABELS = 150
+_MISTAKES = {True: 0.05, False: 0.15}  # the judge is lenient
+
+
+def add_reviews(context: Context, tasks: list[Row], played: Mapping[str, Played]) -> None:
+    """`played` is by the conversation's own id."""
+    picked = [task for task in tasks if _rng(task, "pick").random() < _CHANCE]
+    ids = {task["id"] for task in picked}
+    stamp = {"chance": _CHANCE, "version": next_version()}
+    samples = [
+        {
+            "task_id": task["id"],
+            "session_id": task["session_id"],
+            "started": task["started"],
+            "picked": task["id"] in ids,
+        }
+        for task in tasks
+    ]
+    context.store.insert("samples", [sample | stamp for sample in samples])
+
+    registry = Registry(context)
+    versions = {
+        name: registry.rubric(name).version for name in ("task_success", "faithfulness", "skill_adherence")
+    }
+    answers = []
+    for task in picked:
+        for rubric, subject, verdict in _verdicts(task, played[task["source_id"]]):
+            question = Question(
+                id=f"{JUDGE}-{rubric}-{task['id']}",
+                task_id=task["id"],
+                digest=task["digest"],
+                rubric=rubric,
+                rubric_version=versions[rubric],
+                subject=subject,
+            )
+            answers.append(
+                Answer(question=question, verdict=verdict.model_copy(update={"judge_model": JUDGE}))
+            )
+    save_answers(context.store, answers)
+
+    labels = [
+        LabelInput(
+            task_id=task["id"], value=played[task["source_id"]].succeeded, reviewer=REVIEWER, part="random"
+        )
+        for task in random.Random(0).sample(picked, min(_LABELS, len(picked)))
+    ]
+    save_labels(context, labels)
+
+
+def _verdicts(task: Row, played: Played) -> Iterator[tuple[str, str, Verdict]]:
+    rng = _rng(task, "judge")
+    if rng.random() < 0.03:
+        yield "task_success", "", Verdict.unknown("low_confidence", "Made up: the judge was unsure.")
+    else:
+        passed = played.succeeded != (rng.random() < _MISTAKES[played.succeeded])
+        reason = (
+            "the customer got what they asked for" if passed else "the customer left without a right answer"
+        )
+        yield "task_success", "", _decided(passed, reason, played, rng)
+    if claims := [
+        Claim(text=text, supported=right, message=at, quote=text) for at, text, right in played.answers
+    ]:
+        share = sum(bool(claim.supported) for claim in claims) / len(claims)
+        verdict = _decided(share == 1, f"{share:.0%} of the claims are supported", played, rng)
+        yield "faithfulness", "", verdict.model_copy(update={"value": share, "claims": claims})
+    else:
+        yield (
+            "faithfulness",
+            "",
+            Verdict(status="not_applicable", reason="Made up: the answer makes no claim."),
+        )
+    if played.transcript.category == "returns":
+        reason = "every step was followed" if played.succeeded else "the refund's date was not given"
+        yield "skill_adherence", "returns", _decided(played.succeeded, reason, played, rng)
+
+
+def _decided(passed: bool, reason: str, played: Played, rng: random.Random) -> Verdict:
+    messages = played.transcript.messages
+    at, quote, _ = played.answers[-1] if played.answers else (len(messages) - 1, messages[-1].text, False)
+    return Verdict(
+        status="decided",
+        value=float(passed),
+        passed=passed,
+        confidence=round(rng.uniform(0.7, 0.98), 2),
+        reason=f"Made up: {reason}.",
+        evidence=[Evidence(message=at, quote=quote)],
+    )
+
+
+def _rng(task: Row, purpose: str) -> random.Random:
+    return random.Random(f"{purpose} {task['source_id']}")

@@ -1,0 +1,71 @@
+"""What people do with alerts and baselines."""
+
+from datetime import datetime, timedelta
+
+from driftline_evaluator.context import Context
+from driftline_evaluator.drift import monitor
+from driftline_evaluator.drift.alert import Alert
+from driftline_evaluator.drift.clock import DAY, block_of
+from driftline_evaluator.drift.ledger import Ledger
+from driftline_evaluator.drift.policy import Pin, read_pin, write_pin
+from driftline_evaluator.drift.summing import summed_days
+from driftline_evaluator.errors import BadInput
+
+_SHORTEST_PIN, _LONGEST_PIN = timedelta(days=7), timedelta(days=366)
+_LEAST_DAYS_WITH_TASKS = 5
+
+
+def acknowledge(context: Context, alert_id: str, by: str, note: str) -> Alert:
+    ledger = context.shared(Ledger)
+    with ledger.incident_lock, ledger.rule_lock:
+        entry = ledger.find(alert_id)
+        if entry.alert.is_open:
+            entry.alert.status = "acknowledged"
+        entry.alert.acknowledged_by, entry.alert.note = by, note
+        ledger.save([entry])
+        return entry.alert
+
+
+def rebaseline(context: Context, alert_id: str, by: str, note: str, now: datetime) -> Alert:
+    """The figures that moved keep what they have learned since, and the old level is forgotten."""
+    ledger = context.shared(Ledger)
+    with ledger.incident_lock:
+        entry = ledger.find(alert_id)
+        if entry.incident is None:
+            raise BadInput(
+                f"alert {alert_id} comes from a rule, which has no baseline; acknowledge it instead"
+            )
+        if entry.alert.status == "resolved":
+            raise BadInput(f"alert {alert_id} has resolved: its figure is back at the old baseline")
+        if entry.alert.is_open:
+            block = block_of(now, context.settings.zone)
+            entry.incident.end("rebaselined", (block, block))
+            entry.incident.accepted = True
+            entry.alert.status, entry.alert.ended_at = "rebaselined", now
+            entry.alert.acknowledged_by, entry.alert.note = by, note
+            ledger.save([entry])
+            monitor.update(context, now, replay_from=monitor.NOTHING)
+        return ledger.find(alert_id).alert
+
+
+def pin_baseline(context: Context, pin: Pin | None, now: datetime) -> None:
+    """None goes back to a learned baseline. What came after the pin is looked at again."""
+    zone = context.settings.zone
+    with context.shared(Ledger).incident_lock:
+        monitor.update(context, now)
+        if pin:
+            _require_usable(context, pin)
+        ends = [block_of(each.until, zone) for each in (read_pin(context), pin) if each]
+        write_pin(context, pin)
+        if ends:
+            monitor.update(context, now, replay_from=min(ends))
+
+
+def _require_usable(context: Context, pin: Pin) -> None:
+    # An hour less is a week too, when the clocks go forward.
+    if not _SHORTEST_PIN - timedelta(hours=1) <= pin.until - pin.since <= _LONGEST_PIN:
+        raise BadInput("a pinned baseline must be from 7 to 366 days long")
+    first, end = (block_of(each, context.settings.zone) // DAY for each in (pin.since, pin.until))
+    days = sum(first <= day < end and totals.tasks > 0 for day, totals in summed_days(context).items())
+    if days < _LEAST_DAYS_WITH_TASKS:
+        raise BadInput(f"that period has tasks on {days} day(s); a baseline needs {_LEAST_DAYS_WITH_TASKS}")

@@ -1,0 +1,1 @@
+"""Sequential change detection on sums. Nothing here touches the store."""

@@ -1,0 +1,102 @@
+"""Watches one series: the first look at which it has moved, and the first at which it is back."""
+
+from dataclasses import dataclass, replace
+from typing import Literal
+
+import numpy as np
+
+from driftline_evaluator.drift.clock import DAY
+from driftline_evaluator.drift.detect.budget import (
+    LONGEST_WINDOW,
+    WORSE_SHARE,
+    planned_tests,
+    series_budget,
+)
+from driftline_evaluator.drift.detect.compare import BASELINE_DAYS, Comparer
+from driftline_evaluator.drift.detect.series import BaselineRule, Series, SeriesKey, Span
+from driftline_evaluator.drift.watched import WATCHED
+
+Direction = Literal["up", "down"]
+
+_LEAST_Z = 3.0  # no share of the budget is large enough for less
+_ONSET_DEVIANCE = 12.0  # about a 99.5% confidence set for a change point
+_RECOVERY_Z = 3.5
+
+
+@dataclass(frozen=True)
+class Signal:
+    key: SeriesKey
+    direction: Direction
+    look: int  # the evidence sufficed at the start of this block
+    onset: int
+    plausible_onsets: Span
+    z: float
+
+    @property
+    def improvement(self) -> bool:
+        watched = WATCHED[self.key.metric]
+        return self.direction != watched.worse and watched.scale != "share"
+
+    @property
+    def settled(self) -> int:
+        """From here on the series is surely at its new level."""
+        return min(self.plausible_onsets[1] - 1, self.onset + 2 * DAY)
+
+    @property
+    def task_onsets(self) -> Span:
+        """The plausible onsets by when tasks began, for a figure that is known only later."""
+        lag = WATCHED[self.key.metric].lag
+        return self.plausible_onsets[0] - lag, self.plausible_onsets[1] - lag
+
+
+def next_signal(series: Series, rule: BaselineRule, budget: float, looks: Span) -> Signal | None:
+    watched = WATCHED[series.key.metric]
+    comparer = Comparer(series, rule, watched.step, looks[0] - LONGEST_WINDOW)
+    starts, ends, shares = planned_tests(looks[0], min(looks[1] - 1, series.end))
+    due = starts >= comparer.watch_from
+    if not due.any():
+        return None
+    starts, ends, shares = starts[due], ends[due], shares[due]
+    found = comparer.compare(starts, ends)
+    large = (np.abs(found.z) > _LEAST_Z) & (np.abs(found.change) >= watched.least_change(found.before))
+    z, ends = found.z[large], ends[large]
+    direction_shares = np.where((z > 0) == (watched.worse == "up"), WORSE_SHARE, 1 - WORSE_SHARE)
+    levels = series_budget(series.key, budget) * series.share[ends - 1 - series.first] * shares[large]
+    crossed = np.flatnonzero(found.tail(large) < levels * direction_shares)
+    if not len(crossed):
+        return None
+    first = crossed[np.lexsort((-np.abs(z[crossed]), ends[crossed]))[0]]
+    return _locate(series.key, comparer, int(ends[first]), float(z[first]))
+
+
+def _locate(key: SeriesKey, comparer: Comparer, look: int, z: float) -> Signal:
+    """The onset is the split that sets the two sides furthest apart."""
+    starts = np.arange(look - LONGEST_WINDOW, look)
+    found = comparer.compare(starts, np.full_like(starts, look))
+    deviance = np.maximum(found.z * np.sign(z), 0) ** 2
+    plausible = starts[deviance >= deviance.max() - _ONSET_DEVIANCE]
+    # Blocks without traffic tie; the change is first seen in the last of them.
+    onset = starts[deviance >= 0.999 * deviance.max()][-1]
+    span = (int(plausible[0]), int(plausible[-1]) + 1)
+    return Signal(key, "up" if z > 0 else "down", look, int(onset), span, abs(z))
+
+
+def next_recovery(series: Series, rule: BaselineRule, signal: Signal, looks: Span) -> Span | None:
+    """The first window that is like the baseline again, and clearly unlike the incident before it."""
+    pinned = rule.pinned or (signal.onset - BASELINE_DAYS * DAY, signal.onset)
+    comparer = Comparer(series, replace(rule, pinned=pinned), WATCHED[signal.key.metric].step, signal.onset)
+    starts, ends, _ = planned_tests(looks[0], min(looks[1] - 1, series.end))
+    due = (starts >= signal.look) & (ends - starts >= DAY)
+    starts, ends = starts[due], ends[due]
+    sign = 1 if signal.direction == "up" else -1
+    recent = comparer.compare(starts, ends)
+    during = comparer.compare(np.full_like(starts, signal.onset), starts)
+    # A change is caught when it looks its largest, so the low end of its interval stands for it.
+    shift = sign * during.change - 2 * during.error
+    left = sign * recent.change
+    like_baseline = (left < shift / 2) & (left < 1.5 * recent.error)
+    back = np.flatnonzero(recent.valid & like_baseline & (shift - left > _RECOVERY_Z * recent.error))
+    if not len(back):
+        return None
+    first = back[np.lexsort((starts[back], ends[back]))[0]]
+    return int(starts[first]), int(ends[first])

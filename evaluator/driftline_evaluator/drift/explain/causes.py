@@ -1,0 +1,136 @@
+"""What else changed when an incident began, the likeliest cause first."""
+
+from collections import Counter
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+
+from driftline_evaluator.context import Context
+from driftline_evaluator.drift.alert import Cause
+from driftline_evaluator.drift.clock import DAY, WEEK, block_of, day_start, start_of
+from driftline_evaluator.drift.detect.incidents import Incident
+from driftline_evaluator.drift.detect.series import SeriesKey
+from driftline_evaluator.drift.explain import wording
+from driftline_evaluator.drift.explain.contrast import Contrast, Periods, slice_parameters
+from driftline_evaluator.drift.marks import Trait, find_marks, load_traits
+from driftline_evaluator.drift.summing import span_parameters
+from driftline_evaluator.drift.topics.assign import topic_names
+from driftline_evaluator.drift.watched import CATEGORY_SHARE, TOPIC_SHARE, UNKNOWN_RATE, WATCHED
+from driftline_evaluator.stats.estimate import difference
+from driftline_evaluator.stats.intervals import proportion
+
+_PRODUCT_TRAITS = ("model", "fingerprint", "prompt", "tools", "release")
+_LEAST_SHIFT = 0.15  # of an app's tasks, going over to another model, prompt or release
+_MOST_TOPICS = 3
+
+
+@dataclass(frozen=True)
+class Case:
+    """An incident with its figures before and after."""
+
+    incident: Incident
+    lead: SeriesKey
+    periods: Periods
+    contrasts: Mapping[SeriesKey, Contrast]
+
+    def moved(self, metric: str) -> list[SeriesKey]:
+        """The figure's series that signalled, those that rose first."""
+        signals = sorted(self.incident.signals, key=lambda each: (each.direction != "up", -each.z))
+        return [each.key for each in signals if each.key.metric == metric]
+
+    def values(self, key: SeriesKey) -> tuple[float | None, float | None]:
+        return self.contrasts[key].before.value, self.contrasts[key].after.value
+
+
+def find_causes(context: Context, case: Case) -> list[Cause]:
+    onset, end = case.periods.after
+    span = (day_start(onset) - 2 * WEEK, day_start(end - 1) + DAY)
+    apps = case.contrasts[case.lead].apps()
+    traits = {key: trait for key, trait in load_traits(context, span).items() if not apps or key[0] in apps}
+    # Long after the onset, a change is another matter.
+    until = min(end, max(case.incident.detected, onset + 2 * DAY))
+    blocks = (slice(onset - WEEK - span[0], onset - span[0]), slice(onset - span[0], until - span[0]))
+
+    if case.lead.metric == UNKNOWN_RATE:
+        return [wording.unknowns_moved(*case.values(case.lead)), *_shifts(traits, ("judge",), *blocks)]
+    data = list(_data_causes(context, case))
+    if all(WATCHED[key.metric].scale == "share" for key in case.contrasts):
+        return data
+    recorded = [*_failing_tools(case), *_shifts(traits, _PRODUCT_TRAITS, *blocks)]
+    for mark in find_marks(traits):
+        if (
+            mark.change.trait == "passage"
+            and onset - 2 * DAY <= block_of(mark.time, context.settings.zone) < until
+        ):
+            recorded.append(mark.change)
+    if WATCHED[case.lead.metric].scale == "share":
+        return data + recorded
+    if not recorded and not _topics_account_for_it(context, case):
+        recorded.append(wording.same_name(_usual_model(case, traits, blocks[1])))
+    return recorded + data
+
+
+def _shifts(
+    traits: Mapping[tuple[str, str], Trait], names: tuple[str, ...], before: slice, after: slice
+) -> list[Cause]:
+    causes: list[Cause] = []
+    for name in names:
+        if name == "fingerprint" and causes:
+            continue
+        for trait in (each for each in traits.values() if each.name == name):
+            found = _shift(trait, traits[trait.app, "tasks"], before, after)
+            if found and found not in causes:
+                causes.append(found)
+    return causes
+
+
+def _shift(trait: Trait, tasks: Trait, before: slice, after: slice) -> Cause | None:
+    """The value that gained most, and the one that lost most. Having none is a value too."""
+    total = tasks.counts["all"]
+    counts = {**trait.counts, "": (total - sum(trait.counts.values())).clip(0)}
+    changes = {
+        value: difference(*(proportion(each[side].sum(), total[side].sum()) for side in (before, after)))
+        for value, each in counts.items()
+    }
+    order = sorted(changes, key=lambda value: changes[value].value or 0)
+    if (changes[order[-1]].low or 0) < _LEAST_SHIFT:
+        return None
+    return wording.trait_changed(trait.name, order[0], order[-1])
+
+
+def _failing_tools(case: Case) -> Iterator[Cause]:
+    for key in case.moved("tool_success_rate"):
+        if (case.contrasts[key].change.value or 0) < 0:
+            yield wording.tool_failing(key.value, *case.values(key))
+
+
+def _data_causes(context: Context, case: Case) -> Iterator[Cause]:
+    for key in case.moved(CATEGORY_SHARE)[:1]:
+        yield wording.mix_moved(key.value, *case.values(key))
+    for key in case.moved(TOPIC_SHARE)[:_MOST_TOPICS]:
+        yield wording.topic_moved(topic_names(context)[key.value], *case.values(key))
+
+
+def _topics_account_for_it(context: Context, case: Case) -> bool:
+    """Whether the other questions show less than half of the change."""
+    topics = [int(key.value) for key in case.moved(TOPIC_SHARE)]
+    whole = case.contrasts[case.lead].change.value
+    if not topics or not whole:
+        return False
+    rows = context.store.rows(
+        "drift/outside_topics",
+        **span_parameters(context, case.periods.whole),
+        **slice_parameters(case.lead),
+        onset=start_of(case.periods.after[0], context.settings.zone),
+        topics=topics,
+    )
+    means = {row["is_after"]: row["mean"] for row in rows}
+    return len(means) == 2 and (means[1] - means[0]) / whole < 0.5
+
+
+def _usual_model(case: Case, traits: Mapping[tuple[str, str], Trait], after: slice) -> str:
+    if case.lead.dimension == "model":
+        return case.lead.value
+    tasks: Counter[str] = Counter()
+    for trait in (each for each in traits.values() if each.name == "model"):
+        tasks.update({value: int(counts[after].sum()) for value, counts in trait.counts.items()})
+    return ", ".join(model for model, count in tasks.most_common(3) if count >= tasks.total() / 5)

@@ -1,0 +1,85 @@
+"""What can be said of each series as of the latest look."""
+
+from collections.abc import Sequence
+from datetime import datetime, tzinfo
+from typing import Literal
+
+from pydantic import BaseModel
+
+from driftline_evaluator.context import Context
+from driftline_evaluator.drift.clock import start_of
+from driftline_evaluator.drift.detect.incidents import Incident, rule_for, speaks_for
+from driftline_evaluator.drift.detect.readiness import Readiness, readiness
+from driftline_evaluator.drift.detect.series import Series, SeriesKey
+from driftline_evaluator.drift.detect.watch import Policy
+from driftline_evaluator.drift.explain.wording import figure_name
+from driftline_evaluator.drift.watched import TOPIC_SHARE, WATCHED
+from driftline_sql.work import read_state, write_state
+
+State = Literal["learning", "too_little_data", "stable", "alerting"]
+
+_STATES = "drift.states"
+
+
+class FigureState(BaseModel):
+    metric: str
+    title: str
+    title_zh: str
+    unit: str
+    dimension: str = "all"
+    slice: str = ""
+    state: State
+    ready_at: datetime | None = None  # when watching starts, at the present rate of traffic
+    baseline_since: datetime | None = None
+    baseline_until: datetime | None = None
+    detectable_change: float | None = None  # the smallest worsening of a rate that a week would find
+    alert_id: str = ""
+
+
+class States(BaseModel):
+    as_of: datetime | None = None
+    figures: list[FigureState] = []
+
+
+def read_states(context: Context) -> States:
+    return States.model_validate(read_state(context.store, _STATES, {}))
+
+
+def save_states(
+    context: Context, series: Sequence[Series], incidents: Sequence[Incident], policy: Policy, look: int
+) -> None:
+    zone = context.settings.zone
+    figures = []
+    for each in sorted(series, key=lambda each: list(WATCHED).index(each.key.metric)):
+        if each.key.metric != TOPIC_SHARE:
+            found = readiness(each, rule_for(each.key, incidents, policy.baseline), policy.budget, look)
+            figures.append(_state(each.key, found, incidents, zone))
+    write_state(context.store, _STATES, States(as_of=start_of(look, zone), figures=figures).model_dump())
+
+
+def without_data(metric: str, dimension: str = "all", slice_name: str = "") -> FigureState:
+    name = figure_name(metric)
+    return FigureState(
+        metric=metric,
+        title=name.title,
+        title_zh=name.title_zh,
+        unit=name.unit,
+        dimension=dimension,
+        slice=slice_name,
+        state="too_little_data",
+    )
+
+
+def _state(key: SeriesKey, found: Readiness, incidents: Sequence[Incident], zone: tzinfo) -> FigureState:
+    figure = without_data(key.metric, key.dimension, key.value)
+    figure.detectable_change = found.detectable
+    if found.ready_at:
+        figure.ready_at = start_of(found.ready_at, zone)
+    if found.baseline:
+        figure.baseline_since, figure.baseline_until = (start_of(block, zone) for block in found.baseline)
+    if found.watching or found.learning:
+        figure.state = "stable" if found.watching else "learning"
+    for incident in incidents:
+        if incident.ending is None and any(speaks_for(each.key, key) for each in incident.signals):
+            figure.state, figure.alert_id = "alerting", incident.id
+    return figure

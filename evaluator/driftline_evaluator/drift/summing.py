@@ -1,0 +1,67 @@
+"""Keeps each day's sums up with its tasks and verdicts."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from typing import Any
+
+from driftline_evaluator.context import Context
+from driftline_evaluator.drift.clock import DAY, start_of
+from driftline_evaluator.drift.detect.series import Span
+from driftline_evaluator.drift.watched import LOG_SCALE
+from driftline_evaluator.scope import Scope
+from driftline_sql.store import next_version
+
+_DAYS_AT_ONCE = 31
+_TASKS_IN_FLIGHT_SECONDS = 60
+
+
+@dataclass(frozen=True)
+class DayTotals:
+    tasks: int = 0
+    decided: int = 0  # outcomes and verdicts
+
+    def differs_from(self, old: "DayTotals") -> bool:
+        """By enough that the day must be looked at again; a few late verdicts are not."""
+        return self.tasks != old.tasks or abs(self.decided - old.decided) > 0.2 * old.decided
+
+
+def span_parameters(context: Context, span: Span, app: str = "") -> dict[str, Any]:
+    """For any query of drift/ over these blocks."""
+    zone = context.settings.zone
+    scope = Scope(since=start_of(span[0], zone), until=start_of(span[1], zone), app=app)
+    return scope.parameters() | {"first": span[0], "end": span[1], "zone": context.settings.timezone}
+
+
+def safe_version(seen: int) -> int:
+    """A cursor that misses no row which got its version earlier but is stored later."""
+    return min(seen, next_version() - _TASKS_IN_FLIGHT_SECONDS * 1_000_000)
+
+
+def summed_days(context: Context) -> dict[int, DayTotals]:
+    return {row["day"]: DayTotals(row["tasks"], row["decided"]) for row in context.store.rows("drift/days")}
+
+
+def sum_days(context: Context, days: Iterable[int]) -> None:
+    store = context.store
+    for span in runs_of_days(days, _DAYS_AT_ONCE):
+        parameters = span_parameters(context, span) | {"version": next_version()}
+        store.run("drift/sum_figures", **parameters, log_scale=LOG_SCALE)
+        store.run("drift/sum_traits", **parameters)
+        totals = {row["day"]: row for row in store.rows("drift/day_totals", **parameters)}
+        rows = [
+            totals.get(day, {"day": day}) | {"version": parameters["version"]}
+            for day in range(span[0] // DAY, span[1] // DAY)
+        ]
+        store.insert("drift_days", rows)
+
+
+def runs_of_days(days: Iterable[int], longest: int) -> Iterator[Span]:
+    """The blocks of the days, in order, in runs that bridge a gap of a weekend at most."""
+    run: list[int] = []
+    for day in sorted(days):
+        if run and (day - run[-1] > 3 or day - run[0] >= longest):
+            yield run[0] * DAY, (run[-1] + 1) * DAY
+            run = []
+        run.append(day)
+    if run:
+        yield run[0] * DAY, (run[-1] + 1) * DAY

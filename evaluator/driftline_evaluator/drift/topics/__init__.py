@@ -1,0 +1,1 @@
+"""Named groups of like questions, found without a model."""

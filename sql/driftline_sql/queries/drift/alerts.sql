@@ -1,0 +1,1 @@
+SELECT alert, incident FROM alerts FINAL WHERE NOT withdrawn ORDER BY id

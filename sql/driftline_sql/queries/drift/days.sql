@@ -1,0 +1,1 @@
+SELECT day, tasks, decided FROM drift_days FINAL ORDER BY day

@@ -1,0 +1,29 @@
+-- Sums the tasks of a Scope of whole days. A burst from one user counts as one session of a few tasks.
+INSERT INTO drift_sums
+SELECT
+    metric, block, asset, app, category, model, instrument,
+    sum(tasks), sum(w), sum(y), sum(yy), sum(ww), count(), sum(w * w), sum(w * y), sum(y * y),
+    sum(s), sum(w * s), sum(s * s), {version:UInt64}
+FROM (
+    SELECT
+        metric, block, asset, app, category, model, instrument,
+        count() AS tasks, sum(weight) AS w, sum(weight * reading) AS y, sum(weight * reading * reading) AS yy,
+        sum(weight * weight) AS ww,
+        sum(weight * least(if(unit = 0, reading, log1p(greatest(reading, 0) / unit) / {log_scale:Float64}), 1)) AS s
+    FROM (
+        SELECT
+            metric, asset, app, category, model, instrument, reading, unit,
+            -- include: drift/block
+            AS block,
+            stands_for * if(bursts.discount > 0, bursts.discount, 1) AS weight,
+            cityHash64(if(bursts.discount > 0, figures.user, session_id)) AS cluster
+        FROM (
+            -- include: drift/task_values
+        ) AS figures
+        LEFT JOIN (
+            -- include: drift/bursts
+        ) AS bursts ON figures.user = bursts.user AND toInt32(toDate32(started, {zone:String})) = bursts.day
+    )
+    GROUP BY metric, block, asset, app, category, model, instrument, cluster
+)
+GROUP BY metric, block, asset, app, category, model, instrument

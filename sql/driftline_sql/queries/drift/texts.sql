@@ -1,0 +1,1 @@
+SELECT hash, text FROM texts WHERE hash IN {keys:Array(String)}

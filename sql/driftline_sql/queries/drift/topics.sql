@@ -1,0 +1,1 @@
+SELECT id, generation, name, words, weights, threshold FROM topics FINAL ORDER BY id
