@@ -1,4 +1,4 @@
-"""Checks a tool call's arguments against the tool's own schema, which comes from traffic and is not trusted."""
+"""Checks a call's arguments against the tool's own schema, which comes from traffic and is not trusted."""
 
 from collections.abc import Iterator
 from functools import lru_cache
@@ -50,7 +50,7 @@ def _pattern(validator: Validator, pattern: str, value: Any, _: Json) -> Iterato
 
 
 def _standard(schema: Any) -> Any:
-    """Gemini writes types in capitals, and `nullable`. An inner `$schema` would bring the stock checks back."""
+    """Gemini writes types in capitals, and `nullable`. An inner `$schema` would undo `_pattern`."""
     if isinstance(schema, list):
         return [_standard(each) for each in schema]
     if not isinstance(schema, dict):

@@ -31,7 +31,6 @@ class Load:
     message: int
     failed: bool | None = False
     text: str = ""  # what the model was given
-    by_reading: bool = False
 
 
 def is_skill_tool(name: str) -> bool:
@@ -91,5 +90,5 @@ def _by_reading(uses: list[ToolUse], loaded: set[str]) -> list[Load]:
         read = [arguments] if _READING_TOOL.search(use.call.name) else _READING_COMMAND.findall(arguments)
         for name in _SKILL_PATH.findall(" ".join(read)):
             if name not in loaded and (name not in loads or loads[name].failed):
-                loads[name] = Load(name, use.message, use.failed, use.result.text if use.result else "", True)
+                loads[name] = Load(name, use.message, use.failed, use.result.text if use.result else "")
     return list(loads.values())

@@ -26,8 +26,9 @@ _SHEET_SUFFIXES = (".xlsx", ".xlsm", ".xls", ".ods", ".csv", ".tsv")
 class AgentFormat(Protocol):
     """A module under agents/."""
 
-    recognises: Callable[[Json], bool]
-    read: Callable[[list[Json], SourceFile], list[Transcript]]
+    def recognises(self, row: Json) -> bool: ...
+
+    def read(self, rows: list[Json], file: SourceFile) -> list[Transcript]: ...
 
 
 AGENT_FORMATS: list[AgentFormat] = [gemini_cli, claude_code, codex, opencode, opencode_tree]

@@ -88,10 +88,11 @@ class _Database:
         parts = defaultdict(list)
         for part in self._rows("part", session_id):
             parts[part["message_id"]].append(part)
-        messages = [{"info": row, "parts": parts[row["id"]]} for row in self._rows("message", session_id)]
+        infos = self._rows("message", session_id)
+        messages = [{"info": info, "parts": parts[info["id"]]} for info in infos]
         # Releases that fill both tables put the same conversation in each.
         logged = self._rows("session_message", session_id)
-        replies = sum(message["info"].get("role") == "assistant" for message in messages)
+        replies = sum(info.get("role") == "assistant" for info in infos)
         logged_replies = sum(row["type"] == "assistant" for row in logged)
         return logged if logged_replies > replies or not messages else messages
 

@@ -9,7 +9,6 @@ from driftline_evaluator.histories.json_rows import SourceFile, read_object
 from driftline_evaluator.model.messages import Json
 from driftline_evaluator.model.transcripts import Transcript
 
-APP = opencode.APP
 _DEEPEST_SUB_AGENT = 16
 
 
