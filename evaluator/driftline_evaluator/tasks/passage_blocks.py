@@ -35,13 +35,14 @@ def find_blocks(text: str, from_user: bool) -> tuple[str, list[Block]]:
     """The name of the first way that finds any, and what it finds."""
     if blocks := _tagged_blocks(text):
         return "tags", blocks
-    if block := _headed_block(text, from_user):
-        return "heading", [block]
-    if block := _numbered_block(text, from_user):
-        return "numbered", [block]
-    if block := _instructed_block(text, from_user):
-        return "instruction", [block]
-    return "", []
+    instructed = _instructed_block(text, from_user)
+    # Passages that begin on the instruction's own line come before any heading or number inside them.
+    if not (instructed and text[instructed.start - 1] in ":：" and text[instructed.start :][:1].strip()):
+        if block := _headed_block(text, from_user):
+            return "heading", [block]
+        if block := _numbered_block(text, from_user):
+            return "numbered", [block]
+    return ("instruction", [instructed]) if instructed else ("", [])
 
 
 def split_passages(block: str) -> list[str]:

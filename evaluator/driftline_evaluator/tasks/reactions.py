@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from math import prod
 
 from driftline_evaluator.model.tasks import InterventionKind
-from driftline_evaluator.tasks import cues_chinese, cues_english
+from driftline_evaluator.tasks import cues_chinese, cues_english, phrases_english
 from driftline_evaluator.tasks.assistant_moves import Move
 from driftline_evaluator.tasks.cues import Cue
 from driftline_evaluator.tasks.pattern_set import PatternSet, named_patterns
@@ -17,14 +17,14 @@ UNCLEAR = 0.4
 
 _LANGUAGES = (cues_english, cues_chinese)
 _CUES = PatternSet((pattern, cue) for each in _LANGUAGES for cue in each.CUES for pattern in cue.patterns)
-_ENGLISH_LOOK_ALIKES = re.compile(cues_english.LOOK_ALIKES)
+_ENGLISH_LOOK_ALIKES = re.compile(phrases_english.LOOK_ALIKES)
 _CHINESE_LOOK_ALIKES = re.compile(cues_chinese.LOOK_ALIKES)
 # Each multiplies the confidence of a correction.
 _SOFTENERS = named_patterns(
     {
-        0.45: (cues_english.OWN_MISTAKE, cues_chinese.OWN_MISTAKE),
-        0.7: (cues_english.ADDS_TO_IT, cues_chinese.ADDS_TO_IT),
-        0.8: (cues_english.SATISFIED, cues_chinese.SATISFIED),
+        0.45: (phrases_english.OWN_MISTAKE, cues_chinese.OWN_MISTAKE),
+        0.7: (phrases_english.ADDS_TO_IT, cues_chinese.ADDS_TO_IT),
+        0.8: (phrases_english.SATISFIED, cues_chinese.SATISFIED),
     }
 )
 _CONCESSION_WEIGHT = 0.5

@@ -5,7 +5,7 @@ from datetime import timedelta
 from driftline_evaluator.context import Context
 from driftline_evaluator.model.tasks import Task
 from driftline_evaluator.tasks.pattern_set import named_patterns
-from driftline_evaluator.tasks.reactions import SURE, cues_in
+from driftline_evaluator.tasks.reactions import cues_in
 from driftline_evaluator.tasks.speech import normalised
 from driftline_evaluator.tasks.words import content_words
 from driftline_sql.store import Row
@@ -14,6 +14,14 @@ from driftline_sql.store import Row
 _PERSONAL_SOURCES = ("claude-code", "codex", "opencode", "gemini-cli")
 _FEWEST_SHARED_WORDS = 2
 _LEAST_OVERLAP = 0.3
+_PLAIN_UNDO = 0.8  # "try again" weighs less, and opens too many sessions
+# They point at earlier work without saying which.
+_POINTING_WORDS = content_words(
+    "revert undo redo rewrite roll back last previous earlier yesterday session time change changes commit "
+    "fix"
+    " made work wrong broken still everything 撤销上次的修改 撤销刚才的改动 回滚昨天的提交 撤销之前 回滚上次 "
+    "重做 不对"
+)
 _SIGNS = named_patterns(
     {
         "earlier": (
@@ -41,7 +49,7 @@ def reopens_earlier_work(speech: str) -> bool:
     signs = set(_SIGNS.matches(speech))
     if "persists" in signs or {"earlier", "faulty"} <= signs:
         return True
-    return any(cue.kind == "rework" and cue.weight > SURE + 0.1 for cue in cues_in(speech))
+    return any(cue.kind == "rework" and cue.weight >= _PLAIN_UNDO for cue in cues_in(speech))
 
 
 def find_reworks(context: Context, tasks: list[Task]) -> None:
@@ -94,11 +102,3 @@ def _overlap(one: frozenset[str], other: frozenset[str]) -> float:
     shared = len((one & other) - _POINTING_WORDS)
     fewest = min(len(one - _POINTING_WORDS), len(other - _POINTING_WORDS))
     return shared / fewest if shared and shared >= min(_FEWEST_SHARED_WORDS, fewest) else 0.0
-
-
-_POINTING_WORDS = content_words(
-    "revert undo redo rewrite roll back last previous earlier yesterday session time change changes commit "
-    "fix"
-    " made work wrong broken still everything 撤销上次的修改 撤销刚才的改动 回滚昨天的提交 撤销之前 回滚上次 "
-    "重做 不对"
-)

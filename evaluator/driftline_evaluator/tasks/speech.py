@@ -16,7 +16,7 @@ _SPELLINGS = {
 }  # fmt: skip
 _SHORT_FORM = re.compile(
     rf"\b(?:({'|'.join(_SPELLINGS)})|(do|does|did|is|are|was|were|has|have|had|could|should|would) ?n'?t"
-    r"|(that|what|there|here)'?s|(it)'s|(\w+)'(re|ve|ll|d))\b"
+    r"|(that|what|where|there|here)'?s|(it)'s|(\w+)'(re|ve|ll|d))\b"
 )
 _ENDINGS = {"re": "are", "ve": "have", "ll": "will", "d": "would"}
 _PUNCTUATION = str.maketrans("，。！？；：、’…", ",.!?;:,'.")
