@@ -101,7 +101,7 @@ def _summary_lines(summary: "Summary") -> list[str]:
         lines.append(f"{summary.same_family} verdicts are on answers from the judge's own family of models.")
     if left := summary.waiting + summary.unsampled:
         lines.append(f"{left} tasks wait for a later run.")
-        if "judge_unavailable" not in summary.unknown:
+        if not (summary.fault or "judge_unavailable" in summary.unknown):
             lines.append("Today's budget (judge.daily_calls, judge.daily_cost) does not reach them.")
     return lines or ["Nothing new to judge."]
 

@@ -41,7 +41,8 @@ def queue(
     config = load_config(config_file, data)
     items = _get(config, "review/queue", since, rubric=rubric, part=part, limit=limit)["items"]
     if as_json:
-        return print_json(items)
+        print_json(items)
+        return
     rows = [(each["task_id"], each["subject"], each["part"], shorten(each["question"])) for each in items]
     print_table(["task", "subject", "part", "question"], rows)
 
@@ -232,7 +233,8 @@ def _pages(config: Config, name: str, limit: int | None) -> Iterator[dict[str, A
 
 def _print(rows: Iterator[dict[str, Any]], columns: list[str], as_json: bool) -> None:
     if as_json:
-        return print_json(rows)
+        print_json(rows)
+        return
     cells = (
         [", ".join(row[name]) if isinstance(row[name], list) else row[name] for name in columns]
         for row in rows

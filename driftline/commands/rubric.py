@@ -30,7 +30,8 @@ def list_(
     """List the rubrics, with their active versions and candidates."""
     rubrics = _get(load_config(config_file, data), "rubrics")["rubrics"]
     if as_json:
-        return print_json(rubrics)
+        print_json(rubrics)
+        return
     rows = [
         (
             each["name"],
@@ -111,7 +112,8 @@ def replay(
     config = load_config(config_file, data, {"judge.url": judge_url, "judge.model": judge_model})
     result = run_replay(partial(connect, config, catch_up=False), config.judge, name, version, by)
     if as_json:
-        return print_json([result.model_dump(mode="json")])
+        print_json([result.model_dump(mode="json")])
+        return
     sides = {"active": result.active, "candidate": result.candidate}
     rows = [
         (
@@ -140,6 +142,7 @@ def approve(
     by: Actor,
     version: Version = "",
     why: Note = "",
+    judge_url: options.JudgeUrl = None,
     judge_model: options.JudgeModel = None,
     data: options.DataFolder = None,
     config_file: options.ConfigFile = None,
@@ -148,7 +151,9 @@ def approve(
     from driftline_evaluator.judge.rubrics.registry import judges_version
     from driftline_evaluator.judge.rubrics.rubric import JUDGE
 
-    config = load_config(config_file, data)
+    config = load_config(
+        config_file, data, {"judge.url": judge_url, "judge.model": judge_url and judge_model}
+    )
     if name == JUDGE and not version:
         version = judges_version(
             [judge_model, *config.judge.models[1:]] if judge_model else config.judge.models
@@ -186,7 +191,8 @@ def trail(
     """Print the audit trail, newest first."""
     events = _get(load_config(config_file, data), "rubrics/trail", limit=100_000)["events"][:limit]
     if as_json:
-        return print_json(events)
+        print_json(events)
+        return
     columns = ["action", "rubric", "rubric_version", "actor", "note"]
     rows = [[each["time"][:19], *(each[name] for name in columns)] for each in events]
     print_table(["time (UTC)", "action", "rubric", "version", "by", "note"], rows)
@@ -215,6 +221,7 @@ def _kappa(side: Any) -> str | None:
 
 def _print_candidate(candidate: dict[str, Any], as_json: bool) -> None:
     if as_json:
-        return print_json([candidate])
+        print_json([candidate])
+        return
     print_text(candidate["diff"])
     note(f"Candidate {candidate['version']}. Next: driftline rubric replay {candidate['rubric']}")

@@ -99,7 +99,7 @@ class JudgeSettings(EndpointSettings):
 
     @model_validator(mode="after")
     def _distinct_judges(self) -> Self:
-        if self.others and not all(each.model for each in [self, *self.others]):
+        if self.others and not (self.model and all(each.model for each in self.others)):
             raise ValueError("with further judges, the first and each of the others needs a url and a model")
         if len(set(self.models)) < len(self.models):
             raise ValueError("two judges have the same model")

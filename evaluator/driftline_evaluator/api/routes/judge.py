@@ -48,7 +48,7 @@ def status(context: Context, request: Input) -> JudgeStatus:
 
 @operation("GET", "judge/verdicts")
 def judgements(context: Context, request: TaskQuery) -> Judgements:
-    """A task's verdicts, with evidence and claims, and its labels. `exchanges` adds prompts and raw replies."""
+    """A task's verdicts, with evidence and claims, and its labels. `exchanges` adds prompts and replies."""
     task = tasks_by_id(context.store, [request.task_id]).get(request.task_id)
     if task is None:
         raise NotFound(f"no task has the id {request.task_id!r}")

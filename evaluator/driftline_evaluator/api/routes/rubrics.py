@@ -54,7 +54,7 @@ class Proposal(Input):
     text: str
     actor: str = ""
     note: str = ""
-    drafted_from: list[str] = []
+    drafted_from: list[str] = Field(default_factory=list)
 
 
 class DraftRequest(Input):

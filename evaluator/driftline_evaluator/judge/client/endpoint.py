@@ -100,6 +100,7 @@ class Endpoint:
             except _Refused as refusal:
                 simpler = dialect.after_refusal(str(refusal), prompt.schema is not None)
                 if simpler is None:
+                    self._count_failure(Fault(kind="refusing", detail=str(refusal)))
                     raise NoVerdict("request_refused", str(refusal)) from None
                 dialect = simpler
             except _Failed as failure:
@@ -123,12 +124,16 @@ class Endpoint:
             # It is the key that is limited, so every thread waits.
             self._not_before = max(self._not_before, time.monotonic() + fault.retry_after)
         if self.fault or failures > self._retries:
-            self._failures_running += 1
-            if self._failures_running >= _FAILURES_TO_GIVE_UP:
-                self.fault = fault
+            self._count_failure(fault)
             raise NoVerdict("judge_unavailable", fault.detail)
         if not fault.retry_after:
             self._stop.wait(_FIRST_BACKOFF * 2 ** (failures - 1) * random.uniform(0.75, 1.25))
+
+    def _count_failure(self, fault: Fault) -> None:
+        """One question can fail by itself; several running mean that the judge has."""
+        self._failures_running += 1
+        if self._failures_running >= _FAILURES_TO_GIVE_UP:
+            self.fault = self.fault or fault
 
     def _fields(self, prompt: Prompt, dialect: _Dialect, temperature: float) -> Json:
         fields: Json = {dialect.limit_field: self.settings.max_tokens}

@@ -8,7 +8,7 @@ from typing import Literal
 
 from pydantic import BaseModel, Field
 
-FaultKind = Literal["key_rejected", "no_balance", "not_found", "rate_limited", "unreachable"]
+FaultKind = Literal["key_rejected", "no_balance", "not_found", "refusing", "rate_limited", "unreachable"]
 
 _NO_BALANCE = re.compile(
     r"insufficient[_ ](?:quota|balance|funds|credit)|credit balance|arrearage|余额不足|欠费", re.IGNORECASE

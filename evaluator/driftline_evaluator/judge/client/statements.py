@@ -116,7 +116,9 @@ def message_in(fields: Json) -> int | None:
 
 
 def _citations(fields: Json) -> list[Citation]:
-    listed = next((fields[key] for key in ("evidence", "quotes", "citations", "证据") if fields.get(key)), [])
+    listed: Any = next(
+        (fields[key] for key in ("evidence", "quotes", "citations", "证据") if fields.get(key)), []
+    )
     citations = []
     for each in listed if isinstance(listed, list) else [listed]:
         if isinstance(each, str):

@@ -20,7 +20,7 @@ _parse_stored = lru_cache(maxsize=256)(parse_rubric)
 
 
 class Event(BaseModel):
-    """`adopted` is the first use of a built-in rubric or of a judge. A rollback names the version restored."""
+    """`adopted` is the first use of a built-in rubric or a judge. A rollback names the version restored."""
 
     id: int
     time: datetime
@@ -162,6 +162,7 @@ def unapproved(registry: Registry, models: list[str]) -> str:
     if active in ("", wanted):
         return ""
     return (
-        f"the figures so far come from the judge {active}, and {wanted} is not approved: with its settings, "
-        "run `driftline rubric replay judge` if there are labels, then `driftline rubric approve judge --by NAME`"
+        f"the figures so far come from the judge {active}, and {wanted} is not approved: "
+        "with its settings or flags, run `driftline rubric replay judge` if there are labels, "
+        "then `driftline rubric approve judge --by NAME`"
     )

@@ -72,7 +72,7 @@ class _Case:
 
 
 class Replaying:
-    """Verdicts go through the cache, so a replay that is interrupted or repeated pays only for what is new."""
+    """Verdicts go through the cache, so an interrupted or repeated replay pays only for what is new."""
 
     def __init__(self, context: Context, request: ReplayRequest) -> None:
         self._context, self._request, self._registry = context, request, Registry(context)
@@ -152,7 +152,7 @@ class Replaying:
         return cases
 
     def _ask(self, session: Session, task: Task, rubric: Rubric, row: Row) -> Ask | None:
-        asks = asks_for(session, task, rubric, self._request.terms, self._settings.max_context_chars)
+        asks = asks_for(self._context, session, task, rubric, self._request.terms)
         return next((ask for ask in asks if ask.question.subject == row["subject"]), None)
 
     def _rubrics_for(self, row: Row) -> list[Rubric]:

@@ -6,7 +6,7 @@ from driftline_evaluator.context import Context
 from driftline_evaluator.errors import BadInput
 from driftline_evaluator.judge.rubrics.registry import Registry, judges_version, registry_lock, unapproved
 from driftline_evaluator.judge.rubrics.rubric import JUDGE
-from driftline_evaluator.judge.verdicts import PASSING_CAUSES, Cause
+from driftline_evaluator.judge.verdicts import PASSING_CAUSES, Cause, Verdict
 from driftline_evaluator.judge.work import lease
 from driftline_evaluator.judge.work.budget import Budget, record_spend
 from driftline_evaluator.judge.work.health import read_health, record_health
@@ -57,7 +57,8 @@ def next_work(context: Context, run: Run, mark: int, limit: int) -> Work:
     if allowance.spent or not _renew(context, run):
         return Work(allowance=allowance)
     queued = {
-        row["task_id"]: Queued(**row) for row in store.rows("judge/next_tasks", before=mark, limit=limit)
+        row["task_id"]: Queued(**row)
+        for row in store.rows("judge/next_tasks", before=mark, limit=limit, explicit=run.explicit)
     }
     rubrics = Registry(context).in_use(settings)
     asks: list[Ask] = []
@@ -65,7 +66,7 @@ def next_work(context: Context, run: Run, mark: int, limit: int) -> Work:
         if task.app not in settings.skip_apps:
             queued[task.id].digest = task.digest
             for rubric in rubrics:
-                asks += asks_for(session, task, rubric, run.terms, settings.max_context_chars)
+                asks += asks_for(context, session, task, rubric, run.terms)
     open_asks = _without_cached(context, asks, run.again)
     accuracy = store.rows("judge/accuracy", fewest=_FEWEST_LABELS_FOR_ACCURACY) if open_asks else []
     return Work(
@@ -135,11 +136,15 @@ def _renew(context: Context, run: Run) -> bool:
 def _without_cached(context: Context, asks: list[Ask], again: bool) -> list[Ask]:
     """Stores the verdicts that the cache has, and returns the rest."""
     cached = cached_verdicts(context.store, [ask.question.id for ask in asks])
-    if again:
-        cached = {key: verdict for key, verdict in cached.items() if verdict.status != "unknown"}
+    cached = {key: verdict for key, verdict in cached.items() if _stands(verdict, again)}
     known = [ask.question for ask in asks if ask.question.id in cached]
     save_answers(context.store, [Answer(question=each, verdict=cached[each.id]) for each in known])
     return [ask for ask in asks if ask.question.id not in cached]
+
+
+def _stands(verdict: Verdict, again: bool) -> bool:
+    """A refused request was not billed, and a changed setting may have mended it."""
+    return verdict.status != "unknown" or not (again or verdict.cause == "request_refused")
 
 
 def _mark_waiting(context: Context, run: Run, cause: Cause) -> None:

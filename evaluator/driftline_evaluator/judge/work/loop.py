@@ -9,15 +9,16 @@ from typing import TYPE_CHECKING, Any
 from pydantic import BaseModel
 
 from driftline_evaluator.api.client import Api
-from driftline_evaluator.judge.client.faults import Fault
+from driftline_evaluator.judge.client.faults import Fault, FaultKind
 from driftline_evaluator.judge.settings import JudgeSettings
-from driftline_evaluator.judge.verdicts import PASSING_CAUSES
+from driftline_evaluator.judge.verdicts import PASSING_CAUSES, Verdict
 from driftline_evaluator.judge.work.protocol import Answer, Delivery, Ending, Queued, Run, Start, Work
 
 if TYPE_CHECKING:
     from driftline_evaluator.judge.client.judge import Judge
 
 Connect = Callable[[], AbstractContextManager[Api]]
+_FAULTS: dict[str, FaultKind] = {"judge_unavailable": "unreachable", "request_refused": "refusing"}
 _FEWEST_TASKS_PER_BATCH = 48
 _MOST_TASKS_PER_BATCH = 500
 
@@ -91,7 +92,7 @@ class _Loop:
     ) -> None:
         self._connect, self._run, self._summary, self._progress = connect, run, summary, progress
         self.answered = False
-        self._last_failure = ""
+        self._failures: dict[str, Fault] = {}
 
     def work_through(self, judge: "Judge", mark: int) -> None:
         limit = min(max(_FEWEST_TASKS_PER_BATCH, 4 * judge.settings.concurrency), _MOST_TASKS_PER_BATCH)
@@ -102,8 +103,8 @@ class _Loop:
             self._summary.cached += work.cached
             self._judge_batch(judge, work)
         self._summary.fault = judge.fault
-        if self._last_failure and not (judge.fault or self.answered or judge.stop.is_set()):
-            self._summary.fault = Fault(kind="unreachable", detail=self._last_failure)
+        if self._failures and not (judge.fault or self.answered or judge.stop.is_set()):
+            self._summary.fault = next(iter(self._failures.values()))
 
     def _judge_batch(self, judge: "Judge", work: Work) -> None:
         from driftline_evaluator.judge.work.asking import answers_to
@@ -112,29 +113,37 @@ class _Loop:
         open_questions = Counter(ask.question.task_id for ask in work.asks)
         put_back: set[str] = set()
         if settled := [task for task in work.tasks if not open_questions[task.task_id]]:
-            self._deliver([], [_settled(task, done=True) for task in settled])
+            self._deliver([], [self._settled(judge, task, done=True) for task in settled])
         for answers in answers_to(work, judge):
             ended = []
             for answer in answers:
                 task_id = answer.question.task_id
                 open_questions[task_id] -= 1
+                self._note(task_id, answer.verdict)
                 if answer.verdict.cause in PASSING_CAUSES:
                     put_back.add(task_id)
                 if not open_questions[task_id]:
-                    ended.append(_settled(tasks[task_id], done=task_id not in put_back))
+                    ended.append(self._settled(judge, tasks[task_id], task_id not in put_back))
             self._deliver(answers, ended)
+
+    def _note(self, task_id: str, verdict: Verdict) -> None:
+        if kind := _FAULTS.get(verdict.cause):
+            self._failures[task_id] = Fault(kind=kind, detail=verdict.reason)
+        elif verdict.exchanges:
+            self.answered = True
 
     def _deliver(self, answers: list[Answer], tasks: list[Queued]) -> None:
         post(self._connect, "judge/verdicts", Delivery(run=self._run, answers=answers, tasks=tasks))
         for answer in answers:
             self._summary.add(answer)
-            if answer.verdict.cause in ("judge_unavailable", "request_refused"):
-                self._last_failure = answer.verdict.reason
-            elif answer.verdict.exchanges:
-                self.answered = True
         self._summary.tasks += sum(task.done for task in tasks)
         self._progress(self._summary)
 
-
-def _settled(task: Queued, done: bool) -> Queued:
-    return task.model_copy(update={"done": done, "attempts": 0 if done else min(task.attempts + 1, 255)})
+    def _settled(self, judge: "Judge", task: Queued, done: bool) -> Queued:
+        """Only a failure of its own counts against a task, not one of the judge or the budget."""
+        failure = None if done or judge.fault or judge.stop.is_set() else self._failures.get(task.task_id)
+        if failure and task.attempts and not self._run.explicit:
+            # It has failed before, so it says nothing new about the judge.
+            del self._failures[task.task_id]
+        attempts = 0 if done else min(task.attempts + bool(failure), 255)
+        return task.model_copy(update={"done": done, "attempts": attempts})

@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass, field
 
+from driftline_evaluator.assets.shelf import SkillShelf
+from driftline_evaluator.context import Context
 from driftline_evaluator.judge.material import Material
 from driftline_evaluator.judge.rubrics.rubric import Rubric
 from driftline_evaluator.judge.work.protocol import Ask, Terms
@@ -10,6 +12,7 @@ from driftline_evaluator.model.sessions import Session
 from driftline_evaluator.model.tasks import AssetUse, Task
 
 _MOST_SUBJECTS = 5
+_LONGEST_SKILL = 12_000
 
 
 @dataclass(frozen=True)
@@ -19,13 +22,12 @@ class _Subject:
     focus: list[int] = field(default_factory=list)
 
 
-def asks_for(session: Session, task: Task, rubric: Rubric, terms: Terms, limit: int) -> list[Ask]:
-    """`limit` is the most characters in a view."""
+def asks_for(context: Context, session: Session, task: Task, rubric: Rubric, terms: Terms) -> list[Ask]:
     if not session.messages or (rubric.apps and task.app not in rubric.apps):
         return []
-    views = TaskViews(session, task, limit)
+    views = TaskViews(session, task, terms.over(context.settings.judge).max_context_chars)
     asks = []
-    for subject in _subjects(task, rubric)[:_MOST_SUBJECTS]:
+    for subject in _subjects(context, task, rubric)[:_MOST_SUBJECTS]:
         focus = [at for at in subject.focus if at < len(session.messages)]
         material = Material(
             views=views.claims() if rubric.kind == "claims" else views.widening(rubric.start, focus),
@@ -37,7 +39,7 @@ def asks_for(session: Session, task: Task, rubric: Rubric, terms: Terms, limit: 
     return asks
 
 
-def _subjects(task: Task, rubric: Rubric) -> list[_Subject]:
+def _subjects(context: Context, task: Task, rubric: Rubric) -> list[_Subject]:
     if rubric.about == "task":
         return [_Subject()] if task.has_context or rubric.kind != "claims" else []
     if rubric.about == "unclear_turn":
@@ -48,7 +50,13 @@ def _subjects(task: Task, rubric: Rubric) -> list[_Subject]:
             for at in task.unclear_boundaries
         ]
     used = {use.name: use for use in task.assets if _asset_class(use) == rubric.about}
-    return [_Subject(name, name, use.messages) for name, use in used.items()]
+    return [_Subject(name, _described(context, task, use), use.messages) for name, use in used.items()]
+
+
+def _described(context: Context, task: Task, use: AssetUse) -> str:
+    """A Skill that was not loaded in this task has its instructions nowhere in the record."""
+    skill = context.shared(SkillShelf).find(task.app, use.name, use.version) if use.kind == "skill" else None
+    return f"{use.name}\n{skill.description}\n\n{skill.instructions}"[:_LONGEST_SKILL] if skill else use.name
 
 
 def _asset_class(use: AssetUse) -> str:

@@ -32,7 +32,7 @@ class Sampling:
         idle = timedelta(seconds=self._settings.idle_seconds)
         # A task that stops between tool calls may only be waiting for a slow tool.
         stalled = max(idle, timedelta(minutes=context.settings.tasks.new_task_after_minutes))
-        self._changed = (run.scope if run.explicit else Scope()).parameters() | {
+        self._changed: Row = (run.scope if run.explicit else Scope()).parameters() | {
             "after": cursor["version"] if resumes else 0,
             "upto": next_version(),
             "answered_before": now + timedelta(days=1) if run.explicit else now - idle,

@@ -34,12 +34,11 @@ def prepare_trial(context: Context, terms: Terms, scope: Scope) -> Trial:
         "judge/latest_tasks", skip_apps=settings.skip_apps, limit=_TASKS_TO_MEASURE, **scope.parameters()
     )
     tasks = load_tasks(context, [row["id"] for row in latest])
-    limit = settings.max_context_chars
     asks = [
         ask
         for session, task in tasks
         for each in rubrics
-        for ask in asks_for(session, task, each, terms, limit)
+        for ask in asks_for(context, session, task, each, terms)
     ]
     shown = next((ask for ask in asks if ask.question.rubric == rubric.name), None) or _example(rubric, terms)
     sizes = [ask.material.views[0].size for ask in asks or [shown]]
