@@ -12,8 +12,9 @@ _PAGE = 2000
 def listed(api: Api, path: str, query: dict[str, Any], limit: int | None) -> Iterator[Any]:
     """In time order. With a limit, the latest rows."""
     if limit is None:
-        return _pages(api, path, query | {"oldest_first": True}, None)
-    return reversed(list(_pages(api, path, query, limit)))
+        yield from _pages(api, path, query | {"oldest_first": True}, None)
+    else:
+        yield from reversed(list(_pages(api, path, query, limit)))
 
 
 def _pages(api: Api, path: str, query: dict[str, Any], limit: int | None) -> Iterator[Any]:

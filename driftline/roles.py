@@ -67,7 +67,7 @@ def add_role(app: typer.Typer, run: Callable[[Launch], None]) -> None:
         }
         overrides = {key: value for (_, key), value in given.items()}
         config = load_config(config_file, data, overrides | upstream_flags(upstream))
-        pairs = [(flag, value) for (flag, _), value in given.items()]
+        pairs: list[tuple[str, object]] = [(flag, value) for (flag, _), value in given.items()]
         pairs += [
             ("--data", data),
             ("--config", config_file),

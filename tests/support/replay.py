@@ -53,7 +53,7 @@ class Replay:
         connection.close()
 
     def exact_sessions(self, calls):
-        """How many runs came out as one session with just their calls. Identical calls are interchangeable."""
+        """How many runs came out as one session with just their calls. Identical calls may swap."""
         by_run, by_session = defaultdict(list), defaultdict(list)
         for call in calls:
             run, content = self._contents[call["response_id"]]

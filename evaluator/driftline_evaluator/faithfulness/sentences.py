@@ -5,7 +5,8 @@ from collections.abc import Iterator
 
 _BREAK = re.compile(
     r"\n+|(?<=[。！？；])[”’）]*"
-    r"|(?<=[.!?])(?<!\b[A-Za-z]\.)(?<!\b(?:Mr|Ms|Dr|St|Jr|No|vs)\.)(?<!\b(?:Mrs|Rep|Sen|Gov|Gen|Sgt|Inc|Ave)\.)[\"”’)]*[ \t]+"
+    r"|(?<=[.!?])(?<!\b[A-Za-z]\.)(?<!\b(?:Mr|Ms|Dr|St|Jr|No|vs)\.)"
+    r"(?<!\b(?:Mrs|Rep|Sen|Gov|Gen|Sgt|Inc|Ave)\.)[\"”’)]*[ \t]+"
 )
 _LIST_MARK = re.compile(
     r"\s*(?:[-*•#>]+\s+|\(?\d{1,2}[.)、](?!\d)\s*|(?:step|第)\s*\d+\s*[:：步]\s*)*", re.IGNORECASE
@@ -16,10 +17,13 @@ _CITATION = re.compile(
     re.IGNORECASE,
 )
 _NO_CLAIM = re.compile(
-    r"\b(?:unable to|cannot|can't|can not|could not|couldn't|not able to) (?:answer|find|determine|provide|say)"
-    r"|\bi (?:do not|don't|did not|didn't) (?:know|have (?:any |enough |that |the )?(?:information|access)|find)"
+    r"\b(?:unable to|cannot|can't|can not|could not|couldn't|not able to)"
+    r" (?:answer|find|determine|provide|say)"
+    r"|\bi (?:do not|don't|did not|didn't)"
+    r" (?:know|have (?:any |enough |that |the )?(?:information|access)|find)"
     r"|\b(?:no|not enough) (?:relevant |specific )?(?:information|results?)\b|\bfound nothing\b"
-    r"|\b(?:passages?|context|documents?) (?:do|does|did)(?: not|n't) (?:\w+ly )?(?:provide|mention|contain|say|specify)"
+    r"|\b(?:passages?|context|documents?) (?:do|does|did)(?: not|n't)"
+    r" (?:\w+ly )?(?:provide|mention|contain|say|specify)"
     r"|\b(?:let me know|feel free to|hope (?:this|that) helps|happy to help|anything else)\b"
     r"|^(?:(?:sure|certainly|of course|hello|hi|sorry|i'm sorry|i apologi[sz]e|you're welcome)\W*$|thanks?\b)"
     r"|(?:没有|未|没能?|无法|不能)(?:找到|查到|回答|确定|提及|提到)|找不到|不知道|不清楚|没有相关"

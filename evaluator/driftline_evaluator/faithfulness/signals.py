@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from itertools import groupby
 
 from driftline_evaluator.faithfulness.quantities import weekdays
-from driftline_evaluator.faithfulness.source import Sentence, Source
+from driftline_evaluator.faithfulness.source import Flag, Sentence, Source
 from driftline_evaluator.faithfulness.terms import Terms, is_negated, terms_of
 
 _CLAUSE = re.compile(
@@ -99,7 +99,7 @@ def _is_reversed(claim: Terms, near: Terms) -> bool:
 
 def _field_signals(text: str, terms: Terms, source: Source) -> dict[str, float]:
     """A record's null says nothing, and its false says no."""
-    asserted_null, denied_null, against = set(), set(), set()
+    asserted_null, denied_null, against = set[Flag](), set[Flag](), set[Flag]()
     for clause in _CLAUSE.split(text) if source.flags else ():
         if not _UNSTATED.search(clause):
             words, negated = set(terms_of(clause).words), is_negated(clause)

@@ -1,6 +1,6 @@
 """Puts a Session together from its calls, its transcripts, or both."""
 
-from bisect import bisect_right
+from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from dataclasses import dataclass, field, replace
 from datetime import datetime
@@ -9,7 +9,7 @@ from driftline_evaluator.model.messages import Mark, Message
 from driftline_evaluator.model.sessions import Branch, CallRole, Session, SessionCall
 from driftline_evaluator.records.reader import STORED_DIALECT, RecordReader, facts_of
 from driftline_evaluator.sessions.clues import CONTINUING, REPEATING, Basis
-from driftline_evaluator.sessions.keys import LinkKeys, canonical_text, tool_signature
+from driftline_evaluator.sessions.keys import LinkKeys, Purpose, canonical_text, tool_signature
 from driftline_evaluator.sessions.links import Link
 from driftline_evaluator.sessions.roles import in_causal_order, settled_roles
 from driftline_evaluator.sessions.thread import Placement, Thread
@@ -176,8 +176,12 @@ class Assembly:
                 call.position, call.answered = starts[self._agents[call_id]], False
 
     def _add_aside(self, link: Link, row: Row, role: CallRole, moments: list[tuple[datetime, int]]) -> None:
-        parent = self._calls.get(link.predecessor)
+        # A rewrite is linked by the history it quotes, but serves the turn that comes after that.
+        parent = None if link.basis in CONTINUING else self._calls.get(link.predecessor)
         position = parent.position if parent else _position_at(moments, row["time"])
+        if LinkKeys.unpack(row["link_keys"]).purpose is Purpose.BEFORE_TURN and not parent:
+            following = bisect_left(moments, row["time"], key=lambda moment: moment[0])
+            position = moments[following][1] if following < len(moments) else position
         call = self._keep(row, role, link.agent_key, Placement(position, position, answered=False))
         tail = self._reader.since_last_answer(row) if role == "side" else None
         call.messages = [*(tail or self._reader.messages(row)), *self._reader.reply(row)]

@@ -45,7 +45,10 @@ def link_new_calls(store: Store) -> bool:
 
 def _first_stretch(work: dict[int, list[str]]) -> tuple[list[int], Span]:
     """The earliest run of announced ranges, so that an import of old files does not widen a live batch."""
-    ranges = sorted((*map(datetime.fromisoformat, times), each) for each, times in work.items())
+    ranges = sorted(
+        (datetime.fromisoformat(first), datetime.fromisoformat(last), each)
+        for each, (first, last) in work.items()
+    )
     ids, since, until = [], ranges[0][0], ranges[0][1]
     for first, last, each in ranges:
         if first > until + RECENT:

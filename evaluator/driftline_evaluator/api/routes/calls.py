@@ -12,7 +12,7 @@ from driftline_evaluator.context import Context
 from driftline_evaluator.decode.turns import client_tool_calls, reply_text
 from driftline_evaluator.errors import NotFound
 from driftline_evaluator.model.calls import CallKind
-from driftline_evaluator.model.messages import Json, Message, ToolCall
+from driftline_evaluator.model.messages import Json, Message, ToolCall, ToolSpec
 from driftline_evaluator.records.bodies import Bodies
 from driftline_evaluator.records.reader import RecordReader, body_hashes, call_rows
 from driftline_sql.store import Row, Store
@@ -92,6 +92,7 @@ class CallDetail:
     request: Json | None  # as it was sent, apart from masks
     messages: list[Message]
     reply: list[Message]
+    tools: list[ToolSpec]  # offered to the model, or listed by an MCP server
     raw: Json | None
 
 
@@ -129,7 +130,9 @@ def show_call(context: Context, query: CallId) -> CallDetail:
     row = rows[0]
     reader = RecordReader(Bodies(context.store, [body_hashes(row)]))
     view = _views(context.store, rows, reader)[0]
-    return CallDetail(view, reader.request(row), reader.messages(row), reader.reply(row), reader.raw(row))
+    return CallDetail(
+        view, reader.request(row), reader.messages(row), reader.reply(row), reader.tools(row), reader.raw(row)
+    )
 
 
 def _views(store: Store, rows: list[Row], reader: RecordReader) -> list[CallView]:
