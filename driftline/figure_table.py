@@ -69,6 +69,8 @@ def _cells(row: Row) -> list[Any]:
         value, interval = format_value(row["value"], unit), _span(row["low"], row["high"], unit)
     if row["calibration"] in ("uncalibrated", "stale"):
         value = f"{value} ({row['calibration']})"
+    if row["baseline"] is not None:
+        value = f"{value or 'unknown'} (baseline {format_value(row['baseline'], unit)})"
     n = f"{row['n']:,}" + (f" (+{row['not_sampled']:,} not sampled)" if row["not_sampled"] else "")
     causes = [
         f"{count:,} {CAUSES[cause].text if cause in CAUSES else cause}"

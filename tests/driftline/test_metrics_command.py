@@ -29,6 +29,7 @@ def test_json_is_one_line_per_metric(data):
     assert success["low"] < success["value"] < success["high"]
 
 
+@pytest.mark.slow
 def test_the_table_says_how_to_set_a_judge_and_that_apps_are_pooled(data):
     shown = driftline("metrics", "--data", data).stdout
     for words in ("66.7%", "1 no judge", "50.0% to 75.0%", "--judge-url", "several apps (bot, coder)"):

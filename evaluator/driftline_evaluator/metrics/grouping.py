@@ -67,7 +67,7 @@ def period_starts(first: datetime, last: datetime, step: Step, zone: ZoneInfo) -
     """Days and weeks follow the zone's calendar, so one may have 23 or 25 hours. Weeks start on Monday."""
     if last < first:
         return []
-    starts = []
+    starts: list[datetime] = []
     start = _start_of(first.astimezone(zone), step)
     while start.timestamp() <= last.timestamp():
         if len(starts) == MOST_PERIODS:

@@ -1,7 +1,7 @@
 """The figures that may need a judge or a person, put together from their strata.
 
 The parts that metrics/judged.sql adds up:
-    own          decided tasks that stand for themselves: reported, counted, thumbed or hand-labelled
+    own          decided tasks that stand for themselves: reported, counted, thumbed or picked for a label
     unknown      undecided tasks that no sample stands for, by cause
     covered      the tasks that the sample stands for
     sample       its decided tasks, weighted; `verdicts` is the same without any label's say
@@ -56,7 +56,7 @@ def find_strata(name: str, parts: Parts) -> Strata:
         not_sampled=parts.counts("covered").get("not_sampled", 0),
     )
     if lone.n and not sample.n:
-        # Without verdicts the random labels are the sample, and stand for every task that has no other source.
+        # Without verdicts the random labels are the sample, for every task that has no other source.
         rest = covered + parts.whole("unknown").n
         others = [*strata.others, (lone.n + rest, estimate_of(name, lone))]
         return Strata(others, 0, Counter(), {}, not_sampled=rest)
@@ -78,7 +78,7 @@ def judged_figure(name: str, parts: Parts, calibrated: Calibrated) -> Figure:
     strata = find_strata(name, parts)
     figure = Figure.of(name, strata.combined(calibrated.estimate))
     figure.sources = dict(sorted(parts.counts("source").items()))
-    # A hand-labelled task is in two strata, and is still one task.
+    # A task with a hand-picked label is in two strata, and is still one task.
     figure.n = sum(figure.sources.values()) or figure.n
     figure.not_sampled = strata.not_sampled
     if strata.size:

@@ -33,6 +33,8 @@ class Figure:
     labels: int = 0  # the random labels that correct it
     uncorrected: float | None = None  # the value before they did
     parts: dict[str, float] = field(default_factory=dict)  # of unknown_rate: the share of each cause
+    baseline: float | None = None  # from before the AI, as the contract states it
+    target: float | None = None
     notes: list[str] = field(default_factory=list)  # keys of wording.NOTES
 
     @classmethod

@@ -6,6 +6,7 @@ from typing import TypeVar
 
 from driftline_evaluator.context import Context
 from driftline_evaluator.metrics import evidence
+from driftline_evaluator.metrics.agreed import under_contract
 from driftline_evaluator.metrics.calibrate import calibrate
 from driftline_evaluator.metrics.counted import counted_figure
 from driftline_evaluator.metrics.figures import FIGURES
@@ -36,7 +37,7 @@ class Sheet:
         return [self.figure(name, group) for name in self._names]
 
     def figure(self, name: str, group: Group) -> Figure:
-        figure = self._bare_figure(name, group)
+        figure = under_contract(self._context, self._bare_figure(name, group))
         apps = self.tallies[group].apps
         self._explain_unjudged(figure, apps)
         if name == "takeover_rate" and not self._reporting_apps.issuperset(apps):

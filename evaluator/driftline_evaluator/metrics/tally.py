@@ -64,7 +64,7 @@ def tally(store: Store, grouping: Grouping, names: Collection[str]) -> defaultdi
 
 
 def _queries(names: Collection[str]) -> set[str]:
-    queries: set[str] = {FIGURES[name].query for name in names} - {"derived"}
+    queries: set[str] = {FIGURES[name].query for name in names if FIGURES[name].query != "derived"}
     return queries | {"counted"} if "calls" in queries else queries
 
 

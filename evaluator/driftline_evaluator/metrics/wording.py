@@ -14,6 +14,7 @@ CAUSES = {
     "waiting": Wording("waiting for the judge", "等待评审"),
     "budget_spent": Wording("budget spent", "预算已用完"),
     "judge_unavailable": Wording("judge unavailable", "评审模型不可用"),
+    "request_refused": Wording("request refused", "评审请求被拒绝"),
     "unreadable_reply": Wording("unreadable reply", "评审回复无法解析"),
     "evidence_not_found": Wording("evidence not found", "找不到所引证据"),
     "too_little_context": Wording("too little context", "上下文不足"),
@@ -25,6 +26,7 @@ CAUSES = {
     "no_resolution": Wording("no resolution time", "没有解决时间"),
     "no_recovery": Wording("no measured recovery", "未测得恢复"),
     "no_contract": Wording("no contract", "未设置契约"),
+    "no_rule": Wording("no rule for this line", "契约未设此类规则"),
     "no_price": Wording("no price or usage", "价格或用量未知"),
     "not_recorded": Wording("not recorded", "未记录"),
 }

@@ -116,5 +116,5 @@ def divide(above: Numbers, below: Numbers, otherwise: float = 0.0) -> Numbers:
 def _by_session(values: Numbers, sessions: ArrayLike) -> Numbers:
     names, index = np.unique(np.asarray(sessions), return_inverse=True)
     totals = np.zeros((*values.shape[:-1], len(names)))
-    np.add.at(totals, (..., index), values)
+    np.add.at(totals.T, index, values.T)
     return totals

@@ -112,3 +112,13 @@ def test_tasks_of_one_session_count_for_less_also_when_few_sessions_are_measured
     monkeypatch.setattr(tally, "_MEASURED_TASKS", 500)
     found = figure("task_error_rate")
     assert (found["value"], found["n"], found["low"]) == (0.5, 4000, approx(by_session.low, abs=0.001))
+
+
+def test_the_contract_gives_baselines_and_an_unwatched_line_is_unknown(make_context, tmp_path):
+    contract = tmp_path / "contract.toml"
+    contract.write_text("version = 1\n[efficiency]\nhandling_seconds = { baseline = 480, target = 120 }\n")
+    context = make_context(suites={"contract": contract})
+    seed_task_rows(context, [{"lines_checked": True, "handling_seconds": 60.0}])
+    handling, white = LocalApi(context).get("metrics", metrics="handling_seconds,white_line_rate")["figures"]
+    assert (handling["value"], handling["baseline"], handling["target"]) == (60, 480, 120)
+    assert (white["value"], white["unknown_by_cause"]) == (None, {"no_rule": 1})

@@ -21,8 +21,10 @@ FROM (
             , dialect = '' AS undecoded,
             served AND (stream OR first_token_ms IS NOT NULL) AS streamed,
             served AND duration_ms IS NOT NULL AS timed, toFloat64(ifNull(duration_ms, 0)) * timed AS latency,
-            served AND first_token_ms IS NOT NULL AS waited, toFloat64(ifNull(first_token_ms, 0)) * waited AS wait,
-            billed AND input_tokens IS NOT NULL AS has_input, toFloat64(ifNull(input_tokens, 0)) * billed AS input,
+            served AND first_token_ms IS NOT NULL AS waited,
+            toFloat64(ifNull(first_token_ms, 0)) * waited AS wait,
+            billed AND input_tokens IS NOT NULL AS has_input,
+            toFloat64(ifNull(input_tokens, 0)) * billed AS input,
             billed AND output_tokens IS NOT NULL AS has_output,
             toFloat64(ifNull(output_tokens, 0)) * billed AS output,
             billed AND cost IS NOT NULL AS priced, ifNull(cost, 0) * billed AS price

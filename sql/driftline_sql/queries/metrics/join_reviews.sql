@@ -13,7 +13,7 @@ LEFT JOIN (
         anyIf(odds, origin = 'person' AND rubric = 'faithfulness') AS faithfulness_label_chance,
         -- People's first, so that the first match for a turn is the strongest.
         arrayReverseSort(groupArrayIf(
-            (origin = 'person', toUInt32OrZero(subject), given_on, assumeNotNull(score)),
+            (origin = 'person', toUInt32OrZero(subject), given_on, if(assumeNotNull(score) < 0.5, 1, -1)),
             rubric = 'unclear_turn' AND score IS NOT NULL
         )) AS on_turns
     FROM (

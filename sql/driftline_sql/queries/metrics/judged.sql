@@ -10,7 +10,8 @@ WITH
             -- Tasks that nobody reviewed differ in a few facts only, so they are merged before the join.
             SELECT
                 slice, period, session, reviewed_id AS id, reported_success, thumbs, has_context, considered,
-                rule_interventions, count() AS alike, any(reviewed_digest) AS digest, any(turns) AS unclear_turns,
+                rule_interventions, count() AS alike, any(reviewed_digest) AS digest,
+                any(turns) AS unclear_turns,
                 any(session_hash) AS reviewed_session, any(started) AS first_started,
                 toUnixTimestamp64Milli(first_started) / 86400000 AS day, any(served) AS served
             FROM (
@@ -20,7 +21,8 @@ WITH
                     -- include: metrics/measured_session
                     ,
                     -- include: metrics/considered
-                    , reported_success, thumbs, has_context, length(interventions.message) AS rule_interventions,
+                    , reported_success, thumbs, has_context,
+                    length(interventions.message) AS rule_interventions,
                     unclear_turns AS turns, started, digest AS reviewed_digest, (app, model) AS served,
                     cityHash64(id) IN (
                         SELECT cityHash64(task_id) FROM samples WHERE picked
@@ -74,7 +76,7 @@ WITH
         WITH
             value IS NOT NULL AS decided,
             decided AND NOT sampled AND label_chance > 0 AND verdict IS NULL AS lone_label,
-            -- A hand-labelled task stands for itself, while its verdict goes on standing for the rest.
+            -- A hand-picked task stands for itself, while its verdict goes on standing for the rest.
             multiIf(NOT decided, 0, sampled, weight, verdict IS NULL, 0, sample_weight - 1) AS stands_for
         SELECT
             slice, period, figure, each.1 AS part, each.2 AS detail,
@@ -92,8 +94,13 @@ WITH
             ('undecided', cause, if(sampled AND NOT decided, weight, 0), 0),
             ('sample', '', stands_for, coalesce(if(sampled, value, verdict), 0)),
             ('verdicts', '', stands_for, coalesce(verdict, value, 0)),
-            ('judged_by', concat(served.1, '\n', served.2, '\n', judge), if(verdict IS NULL, 0, stands_for), day)
+            (
+                'judged_by', concat(served.1, '\n', served.2, '\n', judge),
+                if(verdict IS NULL, 0, stands_for), day
+            )
         ], 'Array(Tuple(String, String, Float64, Float64))')) AS each
         GROUP BY slice, period, figure, part, detail, session
     )
 -- include: metrics/add_up
+-- Merging these long expressions takes the planner more time than it saves.
+SETTINGS query_plan_merge_expressions = 0, query_plan_filter_push_down = 0

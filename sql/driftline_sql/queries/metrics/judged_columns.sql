@@ -20,7 +20,8 @@ multiIf(
 ) AS success_source,
 t.reported_success IS NULL AND t.thumbs IS NULL AS success_unreported,
 success_unreported AND (t.considered OR success_judged)
-    AND (success_label IS NULL OR (success_label_chance > 0 AND success_verdict IS NOT NULL)) AS success_sampled,
+    AND (success_label IS NULL OR (success_label_chance > 0 AND success_verdict IS NOT NULL))
+    AS success_sampled,
 if(success_sampled, sample_weight, 1) AS success_weight,
 multiIf(
     success IS NOT NULL OR success_weight = 0, '',
@@ -28,11 +29,13 @@ multiIf(
     reviews.on_success.4 != '', reviews.on_success.4, 'too_little_context'
 ) AS success_cause,
 
-arrayFilter(said -> has(t.unclear_turns, said.2) AND (said.1 OR said.3 = t.digest), reviews.on_turns) AS turns_said,
-arrayFilter((said, nth) -> nth = 1, turns_said, arrayEnumerateUniq(turns_said.2)) AS turns_settled,
-t.rule_interventions + arrayCount(said -> said.4 < 0.5, turns_settled) AS interventions_found,
-if(interventions_found = 0 AND length(turns_settled) < length(t.unclear_turns), NULL, interventions_found)
-    AS intervention_count,
+-- For each unclear turn: 1 if it was an intervention, -1 if it was none, 0 while nobody has said.
+arrayMap(
+    turn -> arrayFirst(said -> said.2 = turn AND (said.1 OR said.3 = t.digest), reviews.on_turns).4,
+    t.unclear_turns
+) AS turn_answers,
+t.rule_interventions + countEqual(turn_answers, 1) AS interventions_found,
+if(interventions_found = 0 AND has(turn_answers, 0), NULL, interventions_found) AS intervention_count,
 toFloat64(intervention_count > 0) AS intervened,
 t.considered AND t.rule_interventions = 0 AND notEmpty(t.unclear_turns)
     AND (reviews.picked OR intervened IS NULL) AS intervened_sampled,

@@ -4,7 +4,8 @@ SELECT
     each.5 AS judge, each.6 AS in_sample, session_id, started, app, model, category
 FROM (
     SELECT
-        t.session_id AS session_id, t.started AS started, t.app AS app, t.model AS model, t.category AS category,
+        t.session_id AS session_id, t.started AS started,
+        t.app AS app, t.model AS model, t.category AS category,
         -- include: metrics/judged_columns
     FROM (
         SELECT *, length(interventions.message) AS rule_interventions, true AS considered

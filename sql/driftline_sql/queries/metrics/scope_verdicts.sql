@@ -7,4 +7,5 @@ FROM (
     WHERE
         -- include: tasks/in_scope
 ) AS t
-INNER JOIN (SELECT * FROM verdicts FINAL WHERE status = 'decided') AS v ON t.id = v.task_id AND t.digest = v.digest
+INNER JOIN (SELECT * FROM verdicts FINAL WHERE status = 'decided') AS v
+    ON t.id = v.task_id AND t.digest = v.digest

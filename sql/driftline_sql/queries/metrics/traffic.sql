@@ -14,7 +14,8 @@ FROM (
         count() AS all_calls, sum(failed) AS failures,
         quantilesBFloat16State(0.5, 0.95, 0.99)(if(served, duration_ms, NULL)) AS latencies,
         quantilesBFloat16State(0.5, 0.95, 0.99)(if(served, first_token_ms, NULL)) AS waits,
-        sum(input_tokens) AS input, sum(cached_tokens) AS cached, sum(output_tokens) AS output, sum(cost) AS price,
+        sum(input_tokens) AS input, sum(cached_tokens) AS cached, sum(output_tokens) AS output,
+        sum(cost) AS price,
         sum(billed AND cost IS NULL) AS unpriced, sum(billed AND input_tokens IS NULL) AS uncounted
     FROM calls FINAL
     WHERE
