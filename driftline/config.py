@@ -5,11 +5,12 @@ import os
 import tomllib
 from collections.abc import Iterator, Mapping
 from pathlib import Path
-from typing import Any, get_origin
+from typing import Any, Self, get_origin
 
-from pydantic import BaseModel, Field, ValidationError
+from pydantic import BaseModel, Field, ValidationError, model_validator
 
 from driftline_dashboard.settings import DashboardSettings
+from driftline_evaluator.addresses import local_url
 from driftline_evaluator.errors import BadInput
 from driftline_evaluator.settings import EvaluatorSettings, default_data_folder
 from driftline_evaluator.validation import first_problem
@@ -21,6 +22,13 @@ DEFAULT_FILE = "driftline.toml"
 class Config(EvaluatorSettings):
     proxy: ProxySettings = Field(default_factory=ProxySettings)
     dashboard: DashboardSettings = Field(default_factory=DashboardSettings)
+
+    @model_validator(mode="after")
+    def _link_to_own_dashboard(self) -> Self:
+        self.notify.dashboard_url = self.notify.dashboard_url or local_url(
+            self.dashboard.host, self.dashboard.port
+        )
+        return self
 
     @property
     def body_limit(self) -> int:
