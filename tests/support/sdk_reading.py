@@ -121,3 +121,22 @@ def parsed(arguments):
         return json.loads(arguments or "{}")
     except (ValueError, TypeError):
         return arguments
+
+
+def as_reading(call):
+    """A row of `driftline calls`, in the form that SdkReader gives."""
+    if call["error"]:
+        return {"failed": True}
+    calls = [(each["name"], each["arguments"]) for each in call["tool_calls"]]
+    tokens = {name: call[name] for name in ("input_tokens", "cached_tokens", "output_tokens")}
+    return {"text": call["text"] or "", "tool_calls": calls, **tokens}
+
+
+def in_random_pieces(generator):
+    """Cuts anywhere, inside characters too."""
+
+    def cut(body):
+        ends = sorted(generator.sample(range(len(body) + 1), min(len(body), 20)))
+        return [body[start:end] for start, end in zip([0, *ends], [*ends, len(body)], strict=True)]
+
+    return cut

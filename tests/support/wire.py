@@ -6,7 +6,10 @@ import json
 import time
 
 from driftline_evaluator.decode.traffic import TrafficDecoder
-from driftline_proxy.capture import Ending, Exchange, Opening
+from driftline_evaluator.ingest.drain import Drain
+from driftline_proxy.capture import Ending, Exchange, Frame, Opening, Transport
+from driftline_proxy.spool.recording import Recording
+from driftline_proxy.spool.writer import SpoolWriter
 from tests.support.shared_data import shared_path
 
 START = float(int(time.time()) - 60)
@@ -77,3 +80,49 @@ def exchange(
 def decode(*arguments, **options):
     (call,) = TrafficDecoder().take(exchange(*arguments, **options))
     return call
+
+
+def rpc(request_id=None, method=None, **fields):
+    named = {"id": request_id, "method": method}
+    return {"jsonrpc": "2.0", **{name: value for name, value in named.items() if value is not None}, **fields}
+
+
+def tool_request(request_id, name="echo", **arguments):
+    return rpc(request_id, "tools/call", params={"name": name, "arguments": arguments})
+
+
+def tool_result(request_id, text, **fields):
+    return rpc(request_id, result={"content": [{"type": "text", "text": text}], **fields})
+
+
+def frame(channel, from_client, data, transport=Transport.STDIO, after=0.0, **fields):
+    return Frame(
+        f"frame{next(_numbers)}", channel, transport, from_client, START + after, as_bytes(data), **fields
+    )
+
+
+def spool(folder, exchanges, body_limit=1 << 25):
+    """Write exchanges as the proxy would."""
+    writer = SpoolWriter(folder)
+    for each in exchanges:
+        start = each.opening
+        recording = Recording(writer, body_limit, start.upstream, start.method, start.url, start.headers)
+        recording.request_bytes(each.request_body)
+        recording.response_head(each.status, each.response_headers)
+        recording.response_bytes(each.response_body)
+        recording.end(each.ending, each.error)
+    writer.close()
+
+
+def drain(context):
+    while context.shared(Drain).run():
+        pass
+
+
+def stored_calls(api):
+    calls, after = [], None
+    while True:
+        page = api.get("calls", oldest_first=True, limit=500, after=after)
+        calls += page["calls"]
+        if not (after := page["next"]):
+            return calls

@@ -17,7 +17,8 @@ from driftline_proxy.capture import ChannelEnd, Exchange, Frame, Opening, Transp
 
 Traffic = Exchange | Frame | ChannelEnd
 
-_JUDGE_HEADER = "x-driftline-judge"
+# Driftline's own judging and checking would distort the figures of production.
+_OWN_TRAFFIC = frozenset(("x-driftline-judge", "x-driftline-check"))
 # Pieces of text or audio, which the last event of their kind repeats whole.
 _PIECES = (".delta", ".append")
 
@@ -33,7 +34,7 @@ class TrafficDecoder:
 
     def take(self, item: Traffic) -> list[Call]:
         """What a decoder fails on is kept raw."""
-        if _JUDGE_HEADER in dict(_opening_of(item).headers):
+        if not _OWN_TRAFFIC.isdisjoint(dict(_opening_of(item).headers)):
             return []
         try:
             if isinstance(item, Exchange):

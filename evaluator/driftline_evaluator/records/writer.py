@@ -15,6 +15,7 @@ import orjson
 from driftline_evaluator.context import Context
 from driftline_evaluator.ingest.masking import Masker
 from driftline_evaluator.ingest.prices import Pricer
+from driftline_evaluator.ingest.settings import PrivacySettings
 from driftline_evaluator.model.calls import Call, CallFacts
 from driftline_evaluator.model.chat_form import to_stored
 from driftline_evaluator.model.messages import Json
@@ -31,7 +32,7 @@ from driftline_sql.store import Row, as_stored, next_version
 _fact_values = attrgetter(*FACT_NAMES)
 _LABELS = ("url", "category", "release", "provider", "model", "requested_model", "tool", "error_type")
 _FREE_TEXT = ("error", "decode_error")
-_IDENTITIES = ("user", "session_key", "task_key", "agent_key")
+_IDENTITIES = ("user", "session_key", "task_key", "agent_key", "response_id", "previous_response_id")
 _REMEMBERED_LABELS = 4096
 _LONGEST_TEXT = 4000
 
@@ -56,6 +57,7 @@ class RecordWriter:
         self._pricer = Pricer(settings.prices)
         self._keys = KeyMaker(self._secret, Preparer(settings.tasks))
         self._bodies = BodyWriter(context.store, self._masker, settings.privacy.keeps_media)
+        self._mask_app = lru_cache(_REMEMBERED_LABELS)(Masker(PrivacySettings()).text)
         self._keeps_media = settings.privacy.keeps_media
         self._mask_label = lru_cache(_REMEMBERED_LABELS)(self._masker.text)
         self._lock = threading.Lock()
@@ -155,8 +157,10 @@ class RecordWriter:
         return row
 
     def _call_row(self, call: Call) -> Row:
-        app, day, bodies = call.facts.app, call.facts.time.date(), self._bodies
         row = self._facts_row(call.facts)
+        # The user's patterns spare an app's name, since the app's own rules go by it.
+        row["app"] = app = self._mask_app(call.facts.app, "")
+        day, bodies = call.facts.time.date(), self._bodies
         for extra in call.billed_apart:
             cost = self._pricer.cost(extra)
             row["cost"] = None if cost is None or row["cost"] is None else row["cost"] + cost

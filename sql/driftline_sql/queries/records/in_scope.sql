@@ -3,4 +3,4 @@ time >= {since:DateTime64(3, 'UTC')} AND time < {until:DateTime64(3, 'UTC')}
 AND ({app:String} = '' OR app = {app:String})
 AND ({model:String} = '' OR model = {model:String})
 AND ({category:String} = '' OR category = {category:String})
-AND id NOT IN (SELECT call_id FROM duplicate_calls)
+AND ((SELECT count() FROM duplicate_calls) = 0 OR id NOT IN (SELECT call_id FROM duplicate_calls))
