@@ -31,7 +31,10 @@ OWN_MISTAKE = (
     r"|\bi (?:misspoke|mistyped|misread|was (?:wrong|mistaken)|made a (?:mistake|typo))"
     r"|\bchanged? my mind|\bon second thought|\byou are (?:\w+ )?right\b|\bi (?:forgot|should have)\b"
 )
-ADDS_TO_IT = rf"{START}(?:also|next|now add|then|additionally)\b|\b(?:should|must) also\b|\bi (?:would |have )?(?:prefer|rather|decided)\b"
+ADDS_TO_IT = (
+    rf"{START}(?:also|next|now add|then|additionally)\b"
+    r"|\b(?:should|must) also\b|\bi (?:would |have )?(?:prefer|rather|decided)\b"
+)
 SATISFIED = (
     rf"{START}(?:great|perfect|awesome|excellent|nice"
     r"|looks good|lgtm|that (?:works|worked)|it (?:works|worked)|thanks?)\b"

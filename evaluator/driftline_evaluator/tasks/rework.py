@@ -12,6 +12,7 @@ from driftline_sql.store import Row
 
 # In these, tasks with no user name are one person's. Anywhere else they could be anybody's.
 _PERSONAL_SOURCES = ("claude-code", "codex", "opencode", "gemini-cli")
+_WINDOW = timedelta(days=7)
 _FEWEST_SHARED_WORDS = 2
 _LEAST_OVERLAP = 0.3
 _PLAIN_UNDO = 0.8  # "try again" weighs less, and opens too many sessions
@@ -57,13 +58,12 @@ def find_reworks(context: Context, tasks: list[Task]) -> None:
     known = [task for task in tasks if task.user or task.source in _PERSONAL_SOURCES]
     if not known:
         return
-    window = timedelta(days=context.settings.tasks.rework_days)
     reopening = context.store.rows_for(
         "rework/reopening",
         {task.user for task in known},
         personal_sources=list(_PERSONAL_SOURCES),
         since=min(task.started for task in known),
-        until=max(task.ended for task in known) + window,
+        until=max(task.ended for task in known) + _WINDOW,
     )
     by_owner: dict[tuple[str, str], list[Task]] = {}
     for task in known:
@@ -71,13 +71,13 @@ def find_reworks(context: Context, tasks: list[Task]) -> None:
     reworks = []
     for later in reopening:
         own = by_owner.get((later["app"], later["user"]), [])
-        is_affected = any(task.started <= later["started"] <= task.ended + window for task in own)
-        if is_affected and (redone := _redone_by(context, later, window)):
+        is_affected = any(task.started <= later["started"] <= task.ended + _WINDOW for task in own)
+        if is_affected and (redone := _redone_by(context, later)):
             reworks.append({"task_id": redone, "by_task_id": later["id"], "time": later["started"]})
     context.store.insert("reworks", reworks)
 
 
-def _redone_by(context: Context, later: Row, window: timedelta) -> str:
+def _redone_by(context: Context, later: Row) -> str:
     """The earlier task on the most similar subject; the latest one where the request names no subject."""
     candidates = context.store.rows(
         "rework/earlier",
@@ -85,7 +85,7 @@ def _redone_by(context: Context, later: Row, window: timedelta) -> str:
         user=later["user"],
         source=later["source"],
         session_id=later["session_id"],
-        since=later["started"] - window,
+        since=later["started"] - _WINDOW,
         until=later["started"],
     )
     asked = content_words(later["question"])

@@ -69,4 +69,3 @@ class TasksSettings(Section):
     new_task_after_minutes: float = Field(
         30, gt=0, description="After a pause this long, a request on another subject starts a new task."
     )
-    rework_days: int = Field(7, ge=1, description="How long after a task a later session can undo its work.")
