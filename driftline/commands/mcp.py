@@ -16,7 +16,7 @@ def register(app: typer.Typer) -> None:
 
 
 def mcp(
-    command: Annotated[list[str], typer.Argument(metavar="-- CMD...", help="The server's own command.")],
+    command: Annotated[list[str], typer.Argument(metavar="CMD", help="After --, the server's own command.")],
     name: Annotated[str, typer.Option(metavar="N", help="The server's name in the records.")],
     app: Annotated[str, typer.Option(help="The app that the calls belong to.", show_default=False)] = "",
     data: DataFolder = None,

@@ -17,7 +17,7 @@ def register(app: typer.Typer) -> None:
 
 
 def run(
-    command: Annotated[list[str], typer.Argument(metavar="-- CMD...", help="The program and its arguments.")],
+    command: Annotated[list[str], typer.Argument(metavar="CMD", help="After --, the program to run.")],
     intercept: Annotated[
         bool, typer.Option("--intercept", help="Use HTTPS_PROXY, for a program whose base URL is fixed.")
     ] = False,
@@ -25,7 +25,7 @@ def run(
         list[str] | None, typer.Option(metavar="HOST", help="Record this host too; implies --intercept.")
     ] = None,
     upstream: Annotated[
-        list[str] | None, typer.Option(metavar="[NAME=]URL", help="Add or replace a route, as for `up`.")
+        list[str] | None, typer.Option(metavar="NAME=URL", help="Add or replace a route, as for `up`.")
     ] = None,
     app: Annotated[str | None, typer.Option(help="The app that the calls belong to.")] = None,
     session: Annotated[str | None, typer.Option(help="One session id for all the calls.")] = None,
@@ -40,7 +40,10 @@ def run(
     from driftline_proxy.service import CannotStart, ProxyService
 
     intercept = intercept or bool(intercept_host)
-    config = load_config(file, data, upstream_flags(upstream))
+    flags = upstream_flags(upstream)
+    if "proxy.default_upstream" in flags:
+        raise BadInput("--upstream: say whose calls go there, as in openai=URL or anthropic=URL")
+    config = load_config(file, data, flags)
     redirection = Redirection.plan(config.proxy, os.environ, Path.cwd())
     settings = redirection.proxy_settings(config.proxy, intercept, intercept_host or [])
     given = {"x-driftline-app": app, "x-driftline-session": session, "x-driftline-release": release}

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from urllib.parse import urlsplit
 
-from driftline_proxy.outbound import is_loopback
+from driftline_proxy.outbound import is_local_port
 from driftline_proxy.settings import ProxySettings, is_http_url
 
 URL_VARIABLE = "DRIFTLINE_RUN_URL"
@@ -111,9 +111,8 @@ def intercept_variables(intercept_url: str, data: Path, environment: Mapping[str
 
 
 def _is_recorded_already(url: str, settings: ProxySettings, environment: Mapping[str, str]) -> bool:
-    parts = urlsplit(url)
-    ports = (settings.port, urlsplit(environment.get(URL_VARIABLE, "")).port)
-    return is_loopback(parts.hostname or "") and parts.port is not None and parts.port in ports
+    outer_run = environment.get(URL_VARIABLE)
+    return is_local_port(url, settings.port) or bool(outer_run and url.startswith(f"{outer_run}/"))
 
 
 def _dotenv_names(folder: Path) -> set[str]:

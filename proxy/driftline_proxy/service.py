@@ -7,7 +7,7 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
-from driftline_proxy.outbound import is_loopback
+from driftline_proxy.outbound import is_local_port, is_loopback
 from driftline_proxy.settings import ProxySettings
 from driftline_proxy.workers import Work, Workers
 
@@ -42,6 +42,11 @@ class ProxyService:
     """Listens from the moment it is made. Raises CannotStart."""
 
     def __init__(self, settings: ProxySettings, data: Path, labels: dict[str, str] | None = None) -> None:
+        if any(
+            is_local_port(url, settings.port)
+            for url in (settings.default_upstream, *settings.routes.values())
+        ):
+            raise CannotStart(f"an upstream is the proxy's own port {settings.port}; give the proxy another")
         self._settings = settings
         self.certificate = None if settings.intercept_port is None else _intercept_certificate(settings, data)
         self._listeners = [listen(settings.host, settings.port)]

@@ -120,6 +120,22 @@ def test_another_host_is_tunnelled_with_its_own_certificate(world):
     assert world.proxy.reader.poll() == []
 
 
+def test_a_client_that_speaks_only_http_2_is_tunnelled(world):
+    tunnel = http.client.HTTPConnection("127.0.0.1", world.port, timeout=60)
+    tunnel.set_tunnel("127.0.0.1", world.listed.port, LOGIN)
+    tunnel.connect()
+    context = ssl.create_default_context(cafile=world.authority)
+    context.set_alpn_protocols(["h2"])
+    with context.wrap_socket(tunnel.sock, server_hostname="127.0.0.1") as secured:
+        assert "Driftline" not in str(secured.getpeercert()["issuer"])
+
+
+def test_a_request_for_the_port_itself_is_not_forwarded(world):
+    connection = http.client.HTTPConnection("127.0.0.1", world.port, timeout=60)
+    connection.request("GET", "/", headers=LOGIN)
+    assert b"for HTTPS_PROXY" in connection.getresponse().read()
+
+
 def test_an_upstream_with_a_bad_certificate_gets_nothing(world):
     response = post(world, world.forged.port, world.ours)
     assert response.status == 502

@@ -72,7 +72,7 @@ def check_records(api):
     assert tools["hang"]["ending"] in ("cancelled", "unanswered", "cut_off")
     others = {call["operation"]: call for call in stored_calls(api)}
     assert others["prompts/get"]["error_type"] == "protocol_error"
-    assert "Say it back." in str(api.get("calls/detail", {"id": others["tools/list"]["id"]}))
+    assert "Say it back." in str(api.get("calls/detail", id=others["tools/list"]["id"]))
 
 
 @pytest.mark.parametrize("mode", MODES)

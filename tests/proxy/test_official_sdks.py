@@ -141,9 +141,7 @@ def check_record(stack, stream):
     [call] = stack.new_calls()
     assert (call["kind"], call["stream"], call["ending"], call["text"]) == ("llm", stream, "complete", TEXT)
     assert (call["input_tokens"], call["output_tokens"]) == (12, 5)
-    assert [(each["name"], json.loads(each["arguments"])) for each in call["tool_calls"]] == [
-        ("weather", ARGUMENTS)
-    ]
+    assert [(each["name"], each["arguments"]) for each in call["tool_calls"]] == [("weather", ARGUMENTS)]
 
 
 @pytest.mark.parametrize("stream", [False, True])

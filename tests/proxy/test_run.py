@@ -55,7 +55,8 @@ def test_the_private_proxy_is_reached_past_a_network_proxy(tmp_path):
 def test_the_programs_base_url_stays_its_upstream_and_its_status_passes(tmp_path, upstream):
     program = (
         "import os, sys, urllib.request as r;"
-        "print(r.urlopen(os.environ['OPENAI_BASE_URL'] + '/models').read(), input(), sys.argv[1:]); sys.exit(7)"
+        "print(r.urlopen(os.environ['OPENAI_BASE_URL'] + '/models').read(), input(), sys.argv[1:]);"
+        "sys.exit(7)"
     )
     done = driftline(
         *("run", "--data", tmp_path, "--app", "shop", "--", sys.executable, "-c", program, "--app", "--"),

@@ -10,6 +10,9 @@ import pytest
 from driftline.roles import upstream_flags
 from driftline_evaluator.errors import BadInput
 from driftline_proxy.capture import Ending
+from driftline_proxy.outbound import outbound_proxy
+from driftline_proxy.service import CannotStart, ProxyService
+from driftline_proxy.settings import ProxySettings
 from tests.support.commands import driftline, wait_until
 from tests.support.proxy import RunningProxy, files_holding, has_ended
 from tests.support.upstream import Reply, event_reply
@@ -47,6 +50,16 @@ def test_a_taken_port_is_one_line(tmp_path):
         done.stderr
         == f"driftline: the proxy cannot listen on 127.0.0.1 port {port}: address already in use\n"
     )
+
+
+def test_the_proxy_is_never_its_own_upstream(tmp_path, monkeypatch):
+    with pytest.raises(CannotStart, match="own port"):
+        ProxyService(ProxySettings(port=8000, default_upstream="http://localhost:8000/v1"), tmp_path)
+    monkeypatch.setenv("https_proxy", "127.0.0.1:8789")
+    monkeypatch.setenv("no_proxy", "inside.test")
+    assert outbound_proxy("https://models.test", own_port=None) == "http://127.0.0.1:8789"
+    assert outbound_proxy("https://models.test", own_port=8789) == ""
+    assert outbound_proxy("https://inside.test", own_port=None) == ""
 
 
 def test_a_dead_worker_is_replaced_and_none_outlives_its_parent(tmp_path, upstream):

@@ -1,4 +1,4 @@
-"""A server on the official MCP SDK, version 1 or 2: `python mcp_server.py stdio|sse|streamable-http [PORT]`."""
+"""A server on the official MCP SDK, version 1 or 2. Arguments: stdio, sse or streamable-http; a port."""
 
 import os
 import sys

@@ -89,5 +89,5 @@ def has_ended(process):
 
 def stored_calls(api):
     """Takes the spool in, and gives the calls, oldest first."""
-    api.post("pipeline/catch-up", {})
-    return sorted(api.get("calls", {"limit": 1000})["calls"], key=lambda call: call["time"])
+    api.post("pipeline/catch-up")
+    return sorted(api.get("calls", limit=1000)["calls"], key=lambda call: call["time"])

@@ -19,7 +19,7 @@ from pydantic import SecretStr
 from driftline_proxy.intercept.addon import HandOver
 from driftline_proxy.intercept.authority import authority_folder
 from driftline_proxy.intercept.hosts import ListedHosts
-from driftline_proxy.outbound import is_loopback, outbound_proxy
+from driftline_proxy.outbound import outbound_proxy
 from driftline_proxy.recorder import Recorder
 from driftline_proxy.reverse import server as reverse
 from driftline_proxy.settings import ProxySettings
@@ -88,8 +88,8 @@ async def _mitmproxy(
 
 def _onward_mode(own_port: int) -> tuple[str, str | None]:
     """Hosts that are not listed go through the network proxy that this machine already had."""
-    onward = urlsplit(outbound_proxy("https://unlisted.invalid"))
-    if not onward.netloc or (onward.port == own_port and is_loopback(onward.hostname or "")):
+    onward = urlsplit(outbound_proxy("https://unlisted.invalid", own_port))
+    if not onward.netloc:
         return "regular", None
     login, _, address = onward.netloc.rpartition("@")
     return f"upstream:{onward.scheme}://{address}", unquote(login) or None

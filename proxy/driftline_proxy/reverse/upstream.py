@@ -32,7 +32,7 @@ _PROBE_SECONDS = 60
 
 class Upstream:
     def __init__(self, route: Route, settings: ProxySettings) -> None:
-        url, proxy = URL(route.origin), outbound_proxy(route.origin)
+        url, proxy = URL(route.origin), outbound_proxy(route.origin, settings.intercept_port)
         self._pool = aiohttp.TCPConnector(limit=0, keepalive_timeout=_IDLE_SECONDS, socket_factory=_socket)
         self._address = aiohttp.ClientRequest(
             "GET", url, proxy=URL(proxy) if proxy else None, loop=asyncio.get_running_loop()

@@ -24,7 +24,6 @@ class _Source:
         self.segments: list[Segment] = []
         self.dead = False
         self._folder = folder
-        self._writer_id = writer_id
         self._newest = ""
 
     def notice(self, names: list[str]) -> None:
@@ -32,6 +31,9 @@ class _Source:
             if name > self._newest:
                 self.segments.append(Segment(self._folder, name))
                 self._newest, self.dead = name, False
+
+    def seems_dead(self) -> bool:
+        return not self.dead and bool(self.segments) and not self.segments[-1].is_locked()
 
     def fill(self) -> bool:
         """Read until an item is ready; False when there is none."""
@@ -48,14 +50,7 @@ class _Source:
         self.assembler.take(segment, records)
         if segment.finished and segment.name == self._newest:
             self.assembler.writer_died()
-        if records or sealed:
-            return True
-        if segment.is_locked():
-            return False
-        # The lock is free because the writer has either died or moved to a newer file.
-        self.notice(list_segments(self._folder).get(self._writer_id, []))
-        self.dead = segment.name == self._newest
-        return True
+        return bool(records) or sealed
 
 
 class SpoolReader:
@@ -70,7 +65,9 @@ class SpoolReader:
 
     def poll(self, max_items: int = 1000) -> list[Captured]:
         """What has finished since the last poll, oldest first across writers, up to about BATCH_BYTES."""
-        queue = self._queue_of_writers()
+        self._look_around()
+        # Keyed by each writer's start at first, so that a backlog's later files stay unread.
+        queue: list[tuple[float, str]] = sorted((writer_start(each), each) for each in self._sources)
         batch: list[Captured] = []
         size = 0
         while queue and len(batch) < max_items and size < BATCH_BYTES:
@@ -118,13 +115,19 @@ class SpoolReader:
     def status(self) -> SpoolStatus:
         return spool_status(self._folder, self._settled)
 
-    def _queue_of_writers(self) -> list[tuple[float, str]]:
-        """Keyed by each writer's start at first, so that a backlog's later files stay unread."""
+    def _look_around(self) -> None:
+        self._notice_files()
+        if unlocked := [source for source in self._sources.values() if source.seems_dead()]:
+            for source in unlocked:
+                source.dead = True
+            # A lock is also free when its writer has just moved on, and then a newer file revives it.
+            self._notice_files()
+
+    def _notice_files(self) -> None:
         for writer_id, names in list_segments(self._folder).items():
             if writer_id not in self._sources:
                 self._sources[writer_id] = _Source(self._folder, writer_id)
             self._sources[writer_id].notice(names)
-        return sorted((writer_start(writer_id), writer_id) for writer_id in self._sources)
 
     def _hand_out(self, assembled: Assembled) -> Captured:
         item, channel = assembled.item, assembled.channel
