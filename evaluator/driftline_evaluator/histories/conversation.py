@@ -74,7 +74,7 @@ def _name(row: Json, key: str) -> str:
     value = row.get(key)
     if isinstance(value, dict | list):
         raise ValueError(f"`{key}` must be text or a number")
-    return "" if value is None else str(value)
+    return "" if value is None else str(value).strip()
 
 
 def _extra(row: Json, key: str) -> str:

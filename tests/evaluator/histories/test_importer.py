@@ -113,7 +113,8 @@ def test_the_api_refuses_a_call_without_its_reply(api, tmp_path):
 
 def test_events_from_a_spreadsheet_reach_their_tasks_once(context, api, tmp_path):
     rows = [{"id": name, "messages": chat("退货要多久？", "三天。")} for name in ("007", "008")]
-    table = "会话ID;事件;结果;时间\n007;outcome;否;2026/3/1 8:30\n008;点赞;;\n008;outcome;maybe;\n008;edit;;01/02/2026\n009;转人工;;\n"
+    table = "会话ID;事件;结果;时间\n007;outcome;否;2026/3/1 8:30\n008;点赞;;\n"
+    table += "008;outcome;maybe;\n008;edit;;01/02/2026\n009;转人工;;\n"
     (tmp_path / "events.csv").write_bytes(table.encode("gbk"))
     for _ in range(2):
         paths = write_rows(tmp_path / "a.jsonl", rows), tmp_path / "events.csv"
