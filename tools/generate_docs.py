@@ -1,4 +1,4 @@
-"""Writes the reference pages that follow from the code. `make docs` runs it; a test fails when they are stale."""
+"""Writes the reference pages that follow from the code: `make docs`. A test fails when they are stale."""
 
 import json
 from pathlib import Path
