@@ -1,5 +1,6 @@
 -- Whether the sampler gave the task a chance, so that the sample stands for it.
 cityHash64(id) IN (
     SELECT cityHash64(task_id) FROM samples
-    WHERE chance > 0 AND started >= {since:DateTime64(3, 'UTC')} AND started < {until:DateTime64(3, 'UTC')}
+    WHERE chance > 0 AND
+        -- include: metrics/started_in_scope
 ) AS considered

@@ -22,15 +22,15 @@ LEFT JOIN (
             CAST(NULL, 'Nullable(Float64)') AS score, '' AS status, '' AS cause, '' AS judge,
             score AS sure, chance AS odds
         FROM samples FINAL
-        WHERE picked AND chance > 0
-            AND started >= {since:DateTime64(3, 'UTC')} AND started < {until:DateTime64(3, 'UTC')}
+        WHERE picked AND chance > 0 AND
+            -- include: metrics/started_in_scope
         UNION ALL
         SELECT
             'judge', task_id, toString(rubric), subject, digest, value, toString(status), toString(cause),
             concat(judge_model, ' ', rubric_version), confidence, 0.0
         FROM verdicts FINAL
-        WHERE rubric IN ('task_success', 'faithfulness', 'unclear_turn')
-            AND started >= {since:DateTime64(3, 'UTC')} AND started < {until:DateTime64(3, 'UTC')}
+        WHERE rubric IN ('task_success', 'faithfulness', 'unclear_turn') AND
+            -- include: metrics/started_in_scope
         UNION ALL
         SELECT
             'person', task_id, toString(rubric), subject, digest, value, '', '', '', NULL, if(random, chance, 0)

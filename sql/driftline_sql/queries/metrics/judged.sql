@@ -25,9 +25,11 @@ WITH
                     length(interventions.message) AS rule_interventions,
                     unclear_turns AS turns, started, digest AS reviewed_digest, (app, model) AS served,
                     cityHash64(id) IN (
-                        SELECT cityHash64(task_id) FROM samples WHERE picked
+                        SELECT cityHash64(task_id) FROM samples WHERE picked AND
+                            -- include: metrics/started_in_scope
                         UNION ALL SELECT cityHash64(task_id) FROM verdicts
-                        WHERE rubric IN ('task_success', 'faithfulness', 'unclear_turn')
+                        WHERE rubric IN ('task_success', 'faithfulness', 'unclear_turn') AND
+                            -- include: metrics/started_in_scope
                         UNION ALL SELECT cityHash64(task_id) FROM labels
                     ) AS reviewed,
                     if(reviewed, id, '') AS reviewed_id
