@@ -44,6 +44,7 @@ class Load:
 
     def __init__(self, port):
         self.received = []
+        self.pause = 0.005
         self._port = port
         self._numbers = itertools.count()
         self._stop = threading.Event()
@@ -57,7 +58,7 @@ class Load:
             thread.join()
 
     def _keep_asking(self):
-        while not self._stop.wait(0.005):
+        while not self._stop.wait(self.pause):
             number = next(self._numbers)
             with suppress(OSError, http.client.HTTPException):
                 if self._ask(number):
@@ -108,8 +109,10 @@ def test_fifty_kills_lose_and_double_nothing(tmp_path):
     ):
         for seed in range(KILLS):
             chance, before = random.Random(seed), len(load.received)
-            wait_until(lambda before=before: len(load.received) > before + 20, "traffic")
+            load.pause = 0.5  # a trickle while a part restarts keeps the store small
             wait_until(lambda: is_healthy(api_port), "the evaluator")
+            load.pause = 0.005
+            wait_until(lambda before=before: len(load.received) > before + 20, "traffic")
             time.sleep(chance.uniform(0, 1.5))
             victims[victim := chance.choice(["worker", "proxy", "evaluator", "evaluator"])] += 1
             if victim == "worker":

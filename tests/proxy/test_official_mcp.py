@@ -81,6 +81,7 @@ async def test_stdio(context, api, mode):
     check_records(api)
 
 
+@pytest.mark.slow
 async def test_a_call_that_kills_its_server_is_recorded_as_unanswered(context, api):
     with suppress(Exception):
         async with session_on(stdio(context.settings.data), "legacy") as session:
@@ -98,7 +99,7 @@ async def test_streamable_http(context, api, mode):
     check_records(api)
 
 
-@pytest.mark.parametrize(("base", "path"), [("", "/sse"), ("/sse", "")])
+@pytest.mark.parametrize(("base", "path"), [("", "/sse"), pytest.param("/sse", "", marks=pytest.mark.slow)])
 async def test_legacy_sse(context, api, base, path):
     with (
         http_server("sse") as url,

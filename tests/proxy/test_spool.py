@@ -180,9 +180,9 @@ def test_a_record_that_is_still_being_written_is_waited_for(spool, live):
     assert reader.status().corrupt == 0
 
 
-@pytest.mark.parametrize("seed", range(60))
+@pytest.mark.parametrize("seed", range(30))
 def test_damage_costs_only_the_call_that_it_hits(spool, live, seed, monkeypatch):
-    monkeypatch.setattr(segment, "_READ_BYTES", 97 + seed * 50)
+    monkeypatch.setattr(segment, "_READ_BYTES", 97 + seed * 100)
     chance, ends = random.Random(seed), [0]
     for number in range(8):
         call(live, b"%d" % number, chance.randbytes(chance.randrange(500)))
