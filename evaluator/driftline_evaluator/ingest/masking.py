@@ -20,7 +20,7 @@ _SHORTEST_MASKED_NUMBER = 100_000
 
 
 class Masker:
-    """Masking twice changes nothing more. A value with nothing to mask comes back as the same object."""
+    """Masking twice changes nothing more. The given value is never changed in place."""
 
     def __init__(self, settings: PrivacySettings) -> None:
         self._general = _AppMasker(settings.patterns, set(settings.personal))

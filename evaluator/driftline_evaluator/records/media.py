@@ -5,12 +5,14 @@ import re
 from collections.abc import Callable
 from typing import Any
 
+from driftline_evaluator.ingest.settings import compile_pattern
+
 MEDIA_PREFIX = "m"  # of a hash; no hexadecimal digit
 REFERENCE = "driftline-media:"
 LEFT_OUT = "[media left out]"
 
 _FIELDS = ("data", "blob", "file_data", "images", "b64_json", "result")
-_SIGNS = (b";base64,", REFERENCE.encode(), *(f'"{name}":'.encode() for name in _FIELDS))
+_SIGNS = compile_pattern(f';base64,|{REFERENCE}|"(?:{"|".join(_FIELDS)})":')
 _DATA_URL = re.compile(r"data:[\w.+/;=-]{0,200};base64,")
 _BASE64 = re.compile(r"(?![0-9a-fA-F]{64})[A-Za-z0-9+/_-]{64}[A-Za-z0-9+/_\r\n-]*={0,2}\s*")
 _BASE64_IN_TEXT = re.compile(r"(?<=;base64,)[A-Za-z0-9+/=\\]+|(?<![A-Za-z0-9+/])[A-Za-z0-9+/]{512,}={0,2}")
@@ -18,7 +20,7 @@ _SNIFFED = 256
 
 
 def may_hold_media(json_text: bytes) -> bool:
-    return any(sign in json_text for sign in _SIGNS)
+    return _SIGNS.search(json_text) is not None
 
 
 def replace_media(value: Any, replacement: Callable[[str], str], field: str = "") -> Any:
