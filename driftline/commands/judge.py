@@ -65,7 +65,7 @@ def _run(config: Config, scope: Scope, again: bool, as_json: bool) -> None:
     run = Run(holder=new_holder(), terms=terms_of(config.judge), explicit=True, again=again, scope=scope)
     stop = threading.Event()
     attempt = partial(
-        run_judging, partial(connect, config, catch_up=False), config.judge, run, stop, _show_progress
+        run_judging, partial(connect, config, catch_up=False), config, run, stop, _show_progress
     )
     if (summary := attempt()).busy:
         note("Another run is judging; waiting for it to finish.")

@@ -15,7 +15,9 @@ def judge_now(context, settings=None, **run):
     """`settings` is a [judge] section of the command's own; by default it has the context's."""
     judge = JudgeSettings(**settings) if settings else context.settings.judge
     run = Run(**{"holder": new_holder(), "terms": terms_of(judge), "explicit": True} | run)
-    return run_judging(lambda: nullcontext(LocalApi(context)), judge, run)
+    return run_judging(
+        lambda: nullcontext(LocalApi(context)), context.settings.model_copy(update={"judge": judge}), run
+    )
 
 
 def seed_answers(context, answers, start=0, **fields):

@@ -21,7 +21,7 @@ def judge_finished_tasks(context: Context) -> Summary | None:
     if (retry_at := read_health(context).retry_at) and retry_at > datetime.now(UTC):
         return None
     run = Run(holder=new_holder(), terms=terms_of(settings))
-    return run_judging(lambda: nullcontext(LocalApi(context)), settings, run, context.stopping)
+    return run_judging(lambda: nullcontext(LocalApi(context)), context.settings, run, context.stopping)
 
 
 JOBS = [Job("judge", judge_finished_tasks, lambda settings: settings.judge.every_seconds)]

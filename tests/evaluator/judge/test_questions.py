@@ -2,7 +2,6 @@
 
 import pytest
 
-from driftline_evaluator.assets.shelf import SkillShelf
 from driftline_evaluator.judge.rubrics.rubric import builtin_rubrics, parse_rubric
 from driftline_evaluator.judge.work.questions import asks_for
 from driftline_evaluator.judge.work.terms import terms_of
@@ -45,11 +44,9 @@ def test_a_long_task_is_cut_to_the_limit_and_keeps_its_request_and_last_answer(t
 def test_each_rubric_asks_about_its_own_subjects(make_context, server, tmp_path):
     (tmp_path / "pdf").mkdir()
     (tmp_path / "pdf" / "SKILL.md").write_text("---\nname: pdf\ndescription: PDFs\n---\nAlways use qpdf.")
-    context = make_context(judge=server.settings(), assets={"skill_folders": [tmp_path]})
-    app = context.shared(SkillShelf).all()[0].app
+    context = make_context(judge=server.settings(), assets={"skill_folders": {"default": [tmp_path]}})
     uses = [AssetUse("skill", "pdf", implicit=True), AssetUse("mcp_tool", "find"), AssetUse("tool", "Bash")]
     session, task = recorded(6, unclear_turns=[3], assets=uses)
-    task.app = app
     terms = terms_of(context.settings.judge)
     asks = {
         (ask.question.rubric, ask.question.subject): ask

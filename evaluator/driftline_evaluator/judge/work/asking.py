@@ -7,12 +7,14 @@ from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from driftline_evaluator.judge.client.judge import Judge
 from driftline_evaluator.judge.verdicts import Verdict
 from driftline_evaluator.judge.work import lease
+from driftline_evaluator.judge.work.journal import Journal
 from driftline_evaluator.judge.work.protocol import Answer, Ask, Work
 
-_GATHER_SECONDS = 0.2
+# Each delivery may have to open the store, so answers are gathered for a moment first.
+_GATHER_SECONDS = 3.0
 
 
-def answers_to(work: Work, judge: Judge) -> Iterator[list[Answer]]:
+def answers_to(work: Work, judge: Judge, journal: Journal | None = None) -> Iterator[list[Answer]]:
     """Yields answers as they come, and an empty list now and then while none does.
 
     Ctrl-C, like the judge's `stop`, starts no further call; the calls in flight are paid for and still come.
@@ -22,7 +24,7 @@ def answers_to(work: Work, judge: Judge) -> Iterator[list[Answer]]:
         alike[ask.question.id].append(ask)
     judge.meter.grant(work.allowance)
     with ThreadPoolExecutor(judge.settings.concurrency, "judge") as pool:
-        asked = {pool.submit(_assess, judge, work, asks[0]): asks for asks in alike.values()}
+        asked = {pool.submit(_assess, judge, work, asks[0], journal): asks for asks in alike.values()}
         try:
             while asked:
                 yield [
@@ -45,11 +47,13 @@ def _next_finished(futures: set[Future[Verdict]], judge: Judge) -> set[Future[Ve
         return set()
 
 
-def _assess(judge: Judge, work: Work, ask: Ask) -> Verdict:
+def _assess(judge: Judge, work: Work, ask: Ask, journal: Journal | None) -> Verdict:
     """No verdict is surer than its judge has proved to be on labels."""
     verdict = judge.assess(work.rubrics[ask.question.rubric_version], ask.material)
     for known in work.accuracy:
         same = (known.rubric_version, known.judge_model) == (ask.question.rubric_version, verdict.judge_model)
         if same and verdict.confidence is not None:
             verdict.confidence = min(verdict.confidence, round(known.accuracy, 3))
+    if journal and verdict.exchanges:
+        journal.add(Answer(question=ask.question, verdict=verdict))
     return verdict

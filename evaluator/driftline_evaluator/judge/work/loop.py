@@ -10,9 +10,10 @@ from pydantic import BaseModel
 
 from driftline_evaluator.api.client import Api
 from driftline_evaluator.judge.client.faults import Fault, FaultKind
-from driftline_evaluator.judge.settings import JudgeSettings
 from driftline_evaluator.judge.verdicts import PASSING_CAUSES, Verdict
+from driftline_evaluator.judge.work.journal import Journal
 from driftline_evaluator.judge.work.protocol import Answer, Delivery, Ending, Queued, Run, Start, Work
+from driftline_evaluator.settings import EvaluatorSettings
 
 if TYPE_CHECKING:
     from driftline_evaluator.judge.client.judge import Judge
@@ -64,7 +65,7 @@ def post(connect: Connect, path: str, body: Any) -> Any:
 
 def run_judging(
     connect: Connect,
-    settings: JudgeSettings,
+    settings: EvaluatorSettings,
     run: Run,
     stop: threading.Event | None = None,
     progress: Callable[[Summary], None] = lambda _: None,
@@ -76,9 +77,9 @@ def run_judging(
     # An idle pass should not pay for loading the SDK.
     from driftline_evaluator.judge.client.judge import Judge
 
-    loop = _Loop(connect, run, summary, progress)
+    loop = _Loop(connect, run, Journal(settings.data), summary, progress)
     try:
-        with Judge(settings, stop) as judge:
+        with Judge(settings.judge, stop) as judge:
             loop.work_through(judge, start.mark)
     finally:
         ending = Ending(run=run, fault=summary.fault, answered=loop.answered)
@@ -88,14 +89,23 @@ def run_judging(
 
 class _Loop:
     def __init__(
-        self, connect: Connect, run: Run, summary: Summary, progress: Callable[[Summary], None]
+        self,
+        connect: Connect,
+        run: Run,
+        journal: Journal,
+        summary: Summary,
+        progress: Callable[[Summary], None],
     ) -> None:
         self._connect, self._run, self._summary, self._progress = connect, run, summary, progress
+        self._journal = journal
         self.answered = False
         self._failures: dict[str, Fault] = {}
 
     def work_through(self, judge: "Judge", mark: int) -> None:
         limit = min(max(_FEWEST_TASKS_PER_BATCH, 4 * judge.settings.concurrency), _MOST_TASKS_PER_BATCH)
+        if left_over := self._journal.left_over():
+            post(self._connect, "judge/verdicts", Delivery(run=self._run, answers=left_over))
+            self._journal.remove(left_over)
         while not (judge.fault or judge.stop.is_set()):
             work = Work(**post(self._connect, "judge/work", {"run": self._run, "mark": mark, "limit": limit}))
             if not work.tasks:
@@ -114,7 +124,7 @@ class _Loop:
         put_back: set[str] = set()
         if settled := [task for task in work.tasks if not open_questions[task.task_id]]:
             self._deliver([], [self._settled(judge, task, done=True) for task in settled])
-        for answers in answers_to(work, judge):
+        for answers in answers_to(work, judge, self._journal):
             ended = []
             for answer in answers:
                 task_id = answer.question.task_id
@@ -134,6 +144,7 @@ class _Loop:
 
     def _deliver(self, answers: list[Answer], tasks: list[Queued]) -> None:
         post(self._connect, "judge/verdicts", Delivery(run=self._run, answers=answers, tasks=tasks))
+        self._journal.remove(answers)
         for answer in answers:
             self._summary.add(answer)
         self._summary.tasks += sum(task.done for task in tasks)

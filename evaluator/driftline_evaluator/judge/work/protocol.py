@@ -62,7 +62,7 @@ class Start(BaseModel):
 class Question(Strict):
     """`id` is a hash of all that the verdict depends on."""
 
-    id: str
+    id: str = Field(pattern=r"^[0-9a-f]{32}$")
     task_id: str
     digest: str
     rubric: str
