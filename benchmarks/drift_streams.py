@@ -4,10 +4,9 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from driftline_evaluator.drift.clock import DAY
+from driftline_evaluator.drift.clock import DAY, is_weekend
 from driftline_evaluator.drift.detect.assemble import Stratum, assemble
 from driftline_evaluator.drift.detect.series import SeriesKey
-from driftline_evaluator.drift.detect.watch import Policy, watch
 from driftline_evaluator.drift.watched import CATEGORY_SHARE, LOG_SCALE, WATCHED
 
 BASELINE_DAYS = 14
@@ -28,7 +27,6 @@ class Stream:
     model: np.ndarray
     figures: dict = field(default_factory=dict)
     weights: dict = field(default_factory=dict)
-    assets: dict = field(default_factory=dict)  # name: which tasks used it
 
 
 def score(amount, unit):
@@ -42,7 +40,7 @@ def support_stream(rng, days, *, rhythm=False, day_noise=0.0, fall=0.0, hard_mix
     sessions hold 2 tasks on average, which share their outcomes half of the time.
     """
     blocks = np.arange(days * DAY)
-    weekend = blocks // DAY % 7 >= 5
+    weekend = is_weekend(blocks)
     volume = per_day * np.tile(HOURLY, days) * (np.where(weekend, 7 / 12, 7 / 6) if rhythm else 1)
     session_block = np.repeat(blocks, rng.poisson(volume / (2 if rhythm else 1)))
     count = len(session_block)
@@ -104,12 +102,6 @@ def series_of(stream):
                 _stratum(metric, "model", name, sums) for each in cells for name, sums in enumerate(each)
             ]
     return assemble(strata, (0, stream.days * DAY))
-
-
-def incidents_of(stream, policy=None):
-    incidents = []
-    watch(series_of(stream), incidents, policy or Policy(), (1, stream.days * DAY + 1))
-    return incidents
 
 
 def _cells(stream, values, weights):

@@ -2,11 +2,15 @@
 
 from datetime import UTC, date, datetime, time, timedelta, tzinfo
 
+import numpy as np
+from numpy.typing import NDArray
+
 DAY = 4
 WEEK = 7 * DAY
 BLOCK_HOURS = 24 // DAY
 
 _FIRST_DAY = date(1970, 1, 1)
+_SATURDAY = 5
 
 
 def block_of(moment: datetime, zone: tzinfo) -> int:
@@ -22,3 +26,7 @@ def start_of(block: int, zone: tzinfo) -> datetime:
 
 def day_start(block: int) -> int:
     return block - block % DAY
+
+
+def is_weekend(blocks: NDArray[np.int64]) -> NDArray[np.bool_]:
+    return (blocks // DAY + _FIRST_DAY.weekday()) % 7 >= _SATURDAY

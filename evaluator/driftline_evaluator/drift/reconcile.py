@@ -1,4 +1,4 @@
-"""Stores what a pass found. An incident that a replay finds again keeps its alert, and what people did to it."""
+"""Stores what a pass found. An incident that a replay finds again keeps its alert and its history."""
 
 from dataclasses import replace
 

@@ -174,8 +174,8 @@ def _check_spool(context: Context, book: _Book) -> None:
         old = next((each for each in book.of("spool_drops") if each.is_open), None)
         titles = ("Calls are passing unrecorded", "部分调用未被记录")
         details = (
-            f"the spool has dropped {dropped} item(s) in all; see whether its disk is full or the evaluator is behind",
-            f"缓冲区累计丢弃 {dropped} 条记录；请检查磁盘空间以及评估器是否积压",
+            f"the spool has dropped {dropped} item(s) in all; its disk or its cap may be full",
+            f"缓冲区累计丢弃 {dropped} 条记录；可能是磁盘已满或达到容量上限",
         )
         since = old.since if old else book.now
         book.keep(_Breach("spool_drops", "dropped_rate", since, book.now, book.now, titles, details), old)

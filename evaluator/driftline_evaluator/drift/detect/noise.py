@@ -10,7 +10,7 @@ from driftline_evaluator.drift.detect.series import TOTAL, WEIGHT, WW, WY, YY, F
 TINY = 1e-12
 _LEAST_DAYS = 4
 LEAST_BASELINE_SESSIONS = 30
-_WEEKDAY_CHI_SQUARE = 14.4  # exceeded by chance one time in forty, with seven weekdays
+_WEEKDAY_CHI_SQUARE = 12.8  # exceeded by chance one time in forty, with seven days in two groups
 
 
 @dataclass(frozen=True)
@@ -20,16 +20,20 @@ class Noise:
     ready: NDArray[np.bool_]
     dispersion: Floats  # a session's variance, as a multiple of a coin's with the same mean
     variance: Floats  # a session's variance
+    rhythm: Floats  # [day, slot]: how far each quarter of the day, then each weekday, lies from the mean
     weekly: NDArray[np.bool_]  # weekdays differ, so a window is set against the same days of other weeks
     day_variance: Floats  # what days vary by beyond their sampling error
     day_freedom: Floats  # the degrees of freedom of that estimate
 
 
-def measure_noise(daily: Floats, member: NDArray[np.bool_], learning_days: int, step: float) -> Noise:
-    """`daily` is [day, stratum, sum]; `member[i, day]` says whether that day is in baseline i.
+def measure_noise(
+    by_day: Floats, member: NDArray[np.bool_], weekend: NDArray[np.bool_], learning_days: int, step: float
+) -> Noise:
+    """`by_day` is [day, quarter, stratum, sum]; `member[i, day]` says whether that day is in baseline i.
 
     `step` is the score of a typical rare event. One is added, so that a flat baseline has some variance.
     """
+    daily = by_day.sum(axis=1)
     day_weight, day_total, day_ww = (daily[:, :, each].sum(axis=1) for each in (WEIGHT, TOTAL, WW))
     member = member & (day_weight > 0)
     totals = np.tensordot(member.astype(float), daily, axes=1)
@@ -45,13 +49,16 @@ def measure_noise(daily: Floats, member: NDArray[np.bool_], learning_days: int, 
 
     residuals = (day_total - means @ daily[:, :, WEIGHT].T) / (day_weight + TINY)
     precision = member * day_weight**2 / (variance[:, None] * day_ww + TINY)
-    weekly, day_variance, freedom = _between_days(residuals, precision)
+    weekly, day_variance, freedom = _between_days(residuals, precision, weekend)
+    weekdays = _weekdays(member.shape[1])
+    weekday_effects = (precision * residuals) @ weekdays / (precision @ weekdays + TINY)
+    rhythm = np.column_stack([_hour_effects(by_day, member, means), weekly[:, None] * weekday_effects])
 
     span = member.shape[1] - member[:, ::-1].argmax(axis=1) - member.argmax(axis=1)
     days = member.sum(axis=1)
     # A weekend without traffic may end the learning week.
     ready = (days >= _LEAST_DAYS) & (span >= learning_days - 2) & (sessions >= LEAST_BASELINE_SESSIONS)
-    return Noise(ready, squares / coin, variance, weekly, day_variance, freedom)
+    return Noise(ready, squares / coin, variance, rhythm, weekly, day_variance, freedom)
 
 
 def scatter_of_sessions(sums: Floats, means: Floats) -> tuple[Floats, Floats]:
@@ -60,11 +67,28 @@ def scatter_of_sessions(sums: Floats, means: Floats) -> tuple[Floats, Floats]:
     return squares.sum(axis=1), np.abs(sums[..., WW] * means * (1 - means)).sum(axis=1)
 
 
-def _between_days(residuals: Floats, precision: Floats) -> tuple[NDArray[np.bool_], Floats, Floats]:
+def joint_freedom(day_freedom: Floats, sampling: Floats, by_day: Floats) -> Floats:
+    """Satterthwaite's degrees of freedom for a known sampling variance plus an estimated one of days."""
+    return np.minimum(day_freedom * (1 + sampling / (by_day + TINY * sampling)) ** 2, 1e6)
+
+
+def _weekdays(days: int) -> Floats:
+    return np.eye(7)[np.arange(days) % 7]
+
+
+def _hour_effects(by_day: Floats, member: NDArray[np.bool_], means: Floats) -> Floats:
+    weight, total = (
+        np.tensordot(member.astype(float), by_day[..., each], axes=1) for each in (WEIGHT, TOTAL)
+    )
+    return np.asarray((total - weight * means[:, None]).sum(axis=2) / (weight.sum(axis=2) + TINY))
+
+
+def _between_days(
+    residuals: Floats, precision: Floats, weekend: NDArray[np.bool_]
+) -> tuple[NDArray[np.bool_], Floats, Floats]:
     """Whether weekdays differ, and the DerSimonian-Laird variance of days around their group's mean."""
-    days = residuals.shape[1]
-    all_chi, all_freedom, all_scale = _scatter_of_days(residuals, precision, np.ones((days, 1)))
-    chi, freedom, scale = _scatter_of_days(residuals, precision, np.eye(7)[np.arange(days) % 7])
+    all_chi, all_freedom, all_scale = _scatter_of_days(residuals, precision, np.eye(2)[weekend.astype(int)])
+    chi, freedom, scale = _scatter_of_days(residuals, precision, _weekdays(len(weekend)))
     explained = all_chi - chi
     weekly = (
         (freedom >= _LEAST_DAYS)

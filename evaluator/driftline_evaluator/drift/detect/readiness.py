@@ -9,7 +9,7 @@ from scipy.special import ndtri, stdtrit
 from driftline_evaluator.drift.clock import DAY, WEEK, day_start
 from driftline_evaluator.drift.detect.budget import WEEK_WINDOW, WORSE_SHARE, series_budget
 from driftline_evaluator.drift.detect.compare import BASELINE_DAYS, LEAST_WINDOW_SESSIONS, Comparer
-from driftline_evaluator.drift.detect.noise import LEAST_BASELINE_SESSIONS, TINY
+from driftline_evaluator.drift.detect.noise import LEAST_BASELINE_SESSIONS, TINY, joint_freedom
 from driftline_evaluator.drift.detect.series import TOTAL, WEIGHT, WW, BaselineRule, Series, Span
 from driftline_evaluator.drift.watched import WATCHED
 
@@ -63,8 +63,8 @@ def _detectable(
     midway = before + (changes if watched.worse == "up" else -changes) / 2
     spread = 1 / weekly + 1 / max(_sessions(series, baseline), weekly)
     sampling = noise.dispersion[0] * midway * (1 - midway) * spread + TINY
-    by_day = noise.day_variance[0] * (1 / 7 + DAY / max(baseline[1] - baseline[0], WEEK))
-    freedom = np.minimum(noise.day_freedom[0] * (1 + sampling / (by_day + TINY * sampling)) ** 2, 1e6)
+    by_day = noise.day_variance[:1] * (1 / 7 + DAY / max(baseline[1] - baseline[0], WEEK))
+    freedom = joint_freedom(noise.day_freedom[:1], sampling, by_day)
     needed = (ndtri(_POWER) - stdtrit(freedom, level)) * np.sqrt(sampling + by_day)
     found = changes[changes >= np.maximum(needed, watched.least_change(np.array([before])))]
     return float(found[0]) if len(found) else None

@@ -36,6 +36,11 @@ class Series:
     def end(self) -> int:
         return self.first + len(self.sums)
 
+    @property
+    def is_flat(self) -> bool:
+        totals = self.sums[..., TOTAL]
+        return not totals.any() or np.array_equal(totals, self.sums[..., WEIGHT])
+
     def between(self, span: Span) -> Floats:
         return self.sums[max(span[0] - self.first, 0) : max(span[1] - self.first, 0)]
 

@@ -50,6 +50,8 @@ class Signal:
 
 
 def next_signal(series: Series, rule: BaselineRule, budget: float, looks: Span) -> Signal | None:
+    if series.is_flat:
+        return None
     watched = WATCHED[series.key.metric]
     comparer = Comparer(series, rule, watched.step, looks[0] - LONGEST_WINDOW)
     starts, ends, shares = planned_tests(looks[0], min(looks[1] - 1, series.end))

@@ -72,8 +72,9 @@ def found_topics(loose: Sequence[str], background: Sequence[str], first_id: int)
     everywhere = Counter(word for each in (*questions, *background) for word in terms(each))
     vocabulary = sorted({word for each in questions for word in terms(each)})
     column = {word: place for place, word in enumerate(vocabulary)}
-    rarity = np.array(
-        [math.log(1 + (len(questions) + len(background)) / everywhere[word]) for word in vocabulary]
+    # Damped, or the name of a product would outweigh what is being asked about it.
+    rarity = np.sqrt(
+        np.log1p((len(questions) + len(background)) / np.array([everywhere[word] for word in vocabulary]))
     )
     rows, columns = np.array(
         [(row, column[word]) for row, each in enumerate(questions) for word in terms(each)]
