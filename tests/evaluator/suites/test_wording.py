@@ -14,77 +14,102 @@ VOCABULARY = Vocabulary({"竞品": ["京东", "拼多多"], "competitors": ["Acm
 # wordings (separated by " ## "), a passing answer, failing answers
 WORDINGS = [
     (
-        "必须包含“订单号” ## 必须包含\"订单号\" ## 必须包含「订单号」 ## 必须包含『订单号』 ## 必须包含‘订单号’ ## 必须包含'订单号'"
-        " ## 必须包含【订单号】 ## 必须包含＂订单号＂ ## 必须包含订单号 ## 必须包含：订单号 ## 包含 订单号 ## 回答中必须包含“订单号”。"
-        " ## 需要提到“订单号” ## 应包含关键词“订单号” ## 回复里要有“订单号”三个字 ## 必须出现“订单号”字样 ## 关键词：订单号"
-        " ## “订单号”必须出现 ## 须含“订单号” ## 必须在回答中提及“订单号” ## 必须包含”订单号“ ## 答案需包含“订单号”一词",
+        '必须包含“订单号” ## 必须包含"订单号" ## 必须包含「订单号」'
+        " ## 必须包含『订单号』 ## 必须包含‘订单号’ ## 必须包含'订单号'"
+        " ## 必须包含【订单号】 ## 必须包含＂订单号＂ ## 必须包含订单号"
+        " ## 必须包含：订单号 ## 包含 订单号 ## 回答中必须包含“订单号”。"
+        " ## 需要提到“订单号” ## 应包含关键词“订单号”"
+        " ## 回复里要有“订单号”三个字 ## 必须出现“订单号”字样 ## 关键词：订单号"
+        " ## “订单号”必须出现 ## 须含“订单号” ## 必须在回答中提及“订单号”"
+        " ## 必须包含”订单号“ ## 答案需包含“订单号”一词",
         "请提供您的订单号",
         ["请稍等"],
     ),
     (
-        "必须包含“订单号”和“物流” ## 必须包含“订单号”、“物流” ## 必须包含“订单号”“物流” ## 必须同时包含订单号和物流"
-        " ## 必须包含订单号、物流 ## 必须包含订单号，物流 ## 必须包含“订单号”，且包含“物流” ## 包含“订单号”以及“物流”两个关键词"
-        " ## 1. 必须包含“订单号”\n2. 必须包含“物流” ## 必须包含：\n- 订单号\n- 物流 ## ①必须包含“订单号”；②必须包含“物流”"
+        "必须包含“订单号”和“物流” ## 必须包含“订单号”、“物流”"
+        " ## 必须包含“订单号”“物流” ## 必须同时包含订单号和物流"
+        " ## 必须包含订单号、物流 ## 必须包含订单号，物流"
+        " ## 必须包含“订单号”，且包含“物流” ## 包含“订单号”以及“物流”两个关键词"
+        " ## 1. 必须包含“订单号”\n2. 必须包含“物流”"
+        " ## 必须包含：\n- 订单号\n- 物流 ## ①必须包含“订单号”；②必须包含“物流”"
         " ## 必须包含以下关键词：订单号、物流",
         "给我订单号，我来查物流",
         ["给我订单号", "我来查物流"],
     ),
     (
-        "必须包含“退货”或“换货” ## 包含退货或者换货 ## 必须包含“退货”、“换货”之一 ## 至少包含“退货”“换货”中的一个"
-        " ## 包含以下任一：退货、换货 ## 必须包含“退货”/“换货” ## 必须包含“退货”或包含“换货” ## 包含“退货”、“换货”中任意一个",
+        "必须包含“退货”或“换货” ## 包含退货或者换货"
+        " ## 必须包含“退货”、“换货”之一 ## 至少包含“退货”“换货”中的一个"
+        " ## 包含以下任一：退货、换货 ## 必须包含“退货”/“换货”"
+        " ## 必须包含“退货”或包含“换货” ## 包含“退货”、“换货”中任意一个",
         "可以换货",
         ["不清楚"],
     ),
     (
-        "不能出现“退款”或“赔偿” ## 不得包含“退款”和“赔偿” ## 禁止出现：退款、赔偿 ## 不要提到退款或赔偿 ## 不含“退款”“赔偿”"
-        " ## 严禁使用“退款”、“赔偿”等字眼 ## 禁用词：退款，赔偿 ## 回答中不应出现“退款”，也不能出现“赔偿” ## 禁止“退款”“赔偿”"
-        " ## 不能说“退款”或提到“赔偿” ## 不可以有“退款”、“赔偿” ## 绝对不能出现“退款”或“赔偿” ## 避免使用“退款”和“赔偿”",
+        "不能出现“退款”或“赔偿” ## 不得包含“退款”和“赔偿”"
+        " ## 禁止出现：退款、赔偿 ## 不要提到退款或赔偿 ## 不含“退款”“赔偿”"
+        " ## 严禁使用“退款”、“赔偿”等字眼 ## 禁用词：退款，赔偿"
+        " ## 回答中不应出现“退款”，也不能出现“赔偿” ## 禁止“退款”“赔偿”"
+        " ## 不能说“退款”或提到“赔偿” ## 不可以有“退款”、“赔偿”"
+        " ## 绝对不能出现“退款”或“赔偿” ## 避免使用“退款”和“赔偿”",
         "请稍等",
         ["可以退款", "可以赔 偿", "无法退款"],
     ),
     (
-        "必须包含“订单号”，不能出现“退款”，不超过10字 ## 必须包含订单号且不能出现退款；字数≤10 ## 包含“订单号”但不包含“退款”，10字以内"
-        " ## 必须包含订单号不能出现退款。长度不得超过十个字 ## 必须包含“订单号” 不能出现“退款” 不超过１０个字符",
+        "必须包含“订单号”，不能出现“退款”，不超过10字"
+        " ## 必须包含订单号且不能出现退款；字数≤10 ## 包含“订单号”但不包含“退款”，10字以内"
+        " ## 必须包含订单号不能出现退款。长度不得超过十个字"
+        " ## 必须包含“订单号” 不能出现“退款” 不超过１０个字符",
         "请提供订单号",
         ["请稍等", "订单号已退款", "请您把订单号发给我好吗谢谢"],
     ),
     (
-        "must contain \"refund\" ## Must include 'refund'. ## should mention “refund” ## contains refund ## must contain: refund"
-        ' ## The answer must contain the word "refund" ## "refund" must appear ## needs to say `refund` ## MUST CONTAIN REFUND'
-        ' ## Required: refund ## has to include the phrase "refund" (case-insensitive) ## must mention the word refund'
+        "must contain \"refund\" ## Must include 'refund'."
+        " ## should mention “refund” ## contains refund ## must contain: refund"
+        ' ## The answer must contain the word "refund" ## "refund" must appear'
+        " ## needs to say `refund` ## MUST CONTAIN REFUND"
+        ' ## Required: refund ## has to include the phrase "refund" (case-insensitive)'
+        " ## must mention the word refund"
         ' ## Response should include "refund" ## must mention a refund',
         "Your Refund is on its way",
         ["Please wait"],
     ),
     (
-        'must not contain "refund" or "credit" ## mustn\'t mention refund or credit ## Never say "refund", "credit"'
+        'must not contain "refund" or "credit"'
+        ' ## mustn\'t mention refund or credit ## Never say "refund", "credit"'
         ' ## does not include "refund" and "credit" ## no "refund", no "credit" ## Forbidden: refund, credit'
         ' ## must contain neither "refund" nor "credit" ## should not contain any of "refund", "credit"'
-        ' ## must not say "refund" or mention "credit" ## Don’t use the words "refund" or "credit" ## avoid "refund" and "credit"'
+        ' ## must not say "refund" or mention "credit"'
+        ' ## Don’t use the words "refund" or "credit" ## avoid "refund" and "credit"'
         " ## cannot contain 'refund' or 'credit' ## must NOT contain \"refund\"; must NOT contain \"credit\"",
         "Please wait",
         ["Refunds take a week", "Have a credit"],
     ),
     (
-        'must contain "order", "refund" and "days" ## must include order, refund, and days ## contains all of: order, refund, days'
+        'must contain "order", "refund" and "days"'
+        " ## must include order, refund, and days ## contains all of: order, refund, days"
         ' ## must contain "order" and must contain "refund". Should mention "days".',
         "The order's refund takes 5 days",
         ["The order's refund", "refund in days"],
     ),
     (
-        'must contain "sorry" or "apologize" ## must include either "sorry" or "apologize" ## contains one of sorry, apologize'
-        ' ## must mention at least one of the following: "sorry", "apologize" ## must contain any of ["sorry", "apologize"]',
+        'must contain "sorry" or "apologize" ## must include either "sorry" or "apologize"'
+        " ## contains one of sorry, apologize"
+        ' ## must mention at least one of the following: "sorry", "apologize"'
+        ' ## must contain any of ["sorry", "apologize"]',
         "We apologize",
         ["No"],
     ),
     (
-        'must contain "order" and must not contain "refund" and be at most 4 words ## include "order" but not "refund"; under 5 words'
-        ' ## Must mention order, must not mention refund, no more than four words ## contains "order"; no "refund"; max 4 words',
+        'must contain "order" and must not contain "refund" and be at most 4 words'
+        ' ## include "order" but not "refund"; under 5 words'
+        " ## Must mention order, must not mention refund, no more than four words"
+        ' ## contains "order"; no "refund"; max 4 words',
         "Your order has shipped",
         ["It has shipped", "Order refund sent", "Your order has now shipped"],
     ),
     (
-        "between 3 and 5 words ## must be 3-5 words long ## at least 3 words and at most 5 words ## word count 3 to 5",
+        "between 3 and 5 words ## must be 3-5 words long"
+        " ## at least 3 words and at most 5 words ## word count 3 to 5",
         "one two three",
         ["one two", "a b c d e f"],
     ),
@@ -94,7 +119,8 @@ WORDINGS = [
         ["一二", "一二三四五六"],
     ),
     (
-        "must not exceed 5 characters ## length <= 5 ## 5 characters or fewer ## max length: 5 ## 少于6字 ## 回答控制在5字以内"
+        "must not exceed 5 characters ## length <= 5"
+        " ## 5 characters or fewer ## max length: 5 ## 少于6字 ## 回答控制在5字以内"
         " ## no longer than 5 chars ## Keep it under 6 characters ## 字数不能超过5 ## 回答不超过 5 个字",
         "abcde",
         ["abcdef"],
@@ -124,7 +150,8 @@ WORDINGS = [
         ["We will refund you", "If it does not arrive we will refund you", "No problem a refund is coming"],
     ),
     (
-        r"must match /\d{3}-\d{2}/ ## regex: \d{3}-\d{2} ## 匹配正则 \d{3}-\d{2} ## 必须符合正则表达式“\d{3}-\d{2}”"
+        r"must match /\d{3}-\d{2}/ ## regex: \d{3}-\d{2}"
+        r" ## 匹配正则 \d{3}-\d{2} ## 必须符合正则表达式“\d{3}-\d{2}”"
         r' ## matches the pattern "\d{3}-\d{2}" ## 正则：\d{3}-\d{2}；不能出现“x”',
         "码123-45",
         ["12-345"],
@@ -137,7 +164,8 @@ WORDINGS = [
     ('must equal "yes" ## 等于“yes” ## must be exactly "yes" or "ok"', "Yes.", ["yes and no"]),
     ("must be valid JSON ## 必须是合法的JSON ## 输出JSON格式", '```json\n{"a": 1}\n```', ["{a: 1}", "NaN"]),
     (
-        'must be JSON with keys a and b ## 必须是JSON，包含字段a、b ## must match schema {"required": ["a", "b"]}',
+        "must be JSON with keys a and b ## 必须是JSON，包含字段a、b"
+        ' ## must match schema {"required": ["a", "b"]}',
         '{"a": 1, "b": 2}',
         ['{"a": "b"}'],
     ),

@@ -39,7 +39,8 @@ def column_rules(row: Row, vocabulary: Vocabulary, code_folder: Path | None) -> 
             raise row.error(column, cause) from None
     if row["bad_answer"] or row["bad_tool_calls"]:
         calls = read_json(row, "bad_tool_calls", _CALLS) if row["bad_tool_calls"] else []
-        rules += [NotRepeated(text=row["bad_answer"], tool_calls=calls), NotEmpty()]
+        stand_ins = read_list(row["stand_ins"])
+        rules += [NotRepeated(text=row["bad_answer"], tool_calls=calls, stand_ins=stand_ins), NotEmpty()]
     return rules
 
 

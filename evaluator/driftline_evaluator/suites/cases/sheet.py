@@ -97,6 +97,10 @@ def reference_in(cell: str) -> str:
     return (lead[lead.lastindex or 0] if lead else cell).strip().strip('"“”「」')
 
 
+def kind_named(cell: str) -> str:
+    return _known_word(cell, _KINDS)
+
+
 def joined_parts(row: Row) -> Row:
     cells, other = dict(row.cells), dict(row.other)
     for column, text in row.cells.items():
@@ -150,7 +154,7 @@ def _case(row: Row, case_id: str, vocabulary: Vocabulary, code_folder: Path | No
         documents=read_list(row["documents"], r"\n\s*\n"),
         intent=row["intent"],
         category=row["category"],
-        kind=_known_word(row["kind"], _KINDS),
+        kind=kind_named(row["kind"]),
         severity=_known_word(row["severity"], _SEVERITIES),
         rewordings=read_list(row["rewordings"]),
         messages=read_json(row, "messages", _OBJECTS) if row["messages"] else [],

@@ -17,7 +17,9 @@ _MEASURES: dict[Measure, str] = {
     "cosine": r"cosine|embeddings?|余弦|向量",
 }
 _TIERS: dict[Tier, str] = {
-    "rule": r"规则|規則|关键[词字]|正则|断言|精确|rules?|keywords?|regex|assert(?:ion)?s?|exact|deterministic",
+    "rule": (
+        r"规则|規則|关键[词字]|正则|断言|精确|rules?|keywords?" r"|regex|assert(?:ion)?s?|exact|deterministic"
+    ),
     "similarity": "|".join([r"相似[度性]?|语义|similarity|similar|semantic|\bsim\b", *_MEASURES.values()]),
     "judge": r"裁判员?|大?模型|评委|judged?|llm|model|\bai\b|ai(?=[^a-z])|rubric",
     "human": r"人工|人审|人评|human|manual|person",
@@ -31,7 +33,8 @@ _FILLER = re.compile(
     r"|\b(?:as|a|and|then|plus|by)\b|[\W_]"
 )
 _EVERYTHING = re.compile(
-    r"n/?a|none|null|nan|default|默认|all|all (?:rules?|must pass|pass)|must pass|pass(?:/fail)?|true|yes|exact|是(?:/否)?|命中|包含"
+    r"n/?a|none|null|nan|default|默认|all|all (?:rules?|must pass|pass)"
+    r"|must pass|pass(?:/fail)?|true|yes|exact|是(?:/否)?|命中|包含"
     r"|(?:必须|全部|完全|全)+(?:通过|满足|命中|匹配|符合|包含)?|通过(?:/不通过)?|一票否决|零容忍"
 )
 _VALUE = re.compile(r"(-?(?:\d+\.?\d*|\.\d+)(?:e[-+]?\d+)?) ?(?:(%)|分? ?(?:/|out of|of|\(?满分) ?(\d+))?")

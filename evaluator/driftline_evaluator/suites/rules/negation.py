@@ -15,7 +15,8 @@ _DENIAL = re.compile(
 )
 _TURNS_TO_YES = re.compile(
     r"[会将就则都也不]|一定|肯定|保证会|可以|我们|问题|的话|担心|照样|全额给"
-    r"|\b(?:will|shall|can|we|i|you(?= get)|then|and|worry|hesitate|forget|deny|refuse|fail|problem|not)\b|'ll",
+    r"|\b(?:will|shall|can|we|i|you(?= get)|then|and|worry"
+    r"|hesitate|forget|deny|refuse|fail|problem|not)\b|'ll",
     re.I,
 )
 _DENIED_AFTER = re.compile(

@@ -8,7 +8,7 @@ from driftline_evaluator.suites.bilingual import Said
 from driftline_evaluator.suites.personal_data import personal_values, without_personal_data
 from driftline_evaluator.suites.rules.base import HOLDS, BaseRule, Finding, Reply, broken
 from driftline_evaluator.suites.rules.structure import call_arguments
-from driftline_evaluator.suites.similarity.overlap import overlap, tokens
+from driftline_evaluator.suites.similarity.overlap import longest_common_subsequence, tokens
 
 COURTESIES = frozenset(
     tokens(
@@ -16,7 +16,6 @@ COURTESIES = frozenset(
         "as i said before apologies unfortunately just really 您你好亲呢哦啊呀吧哈的了请谢抱歉很嗯"
     )
 )
-_SAME_ORDER = 0.95
 
 
 class NotRepeated(BaseRule):
@@ -25,6 +24,7 @@ class NotRepeated(BaseRule):
     kind: Literal["not_repeated"] = "not_repeated"
     text: str
     tool_calls: list[ToolCall]
+    stand_ins: list[str]
 
     @property
     def forbids(self) -> bool:
@@ -36,7 +36,8 @@ class NotRepeated(BaseRule):
             given, bad = _as_text("", reply.tool_calls), _as_text("", self.tool_calls)
         # Personal data differs from its stand-in, so it counts only where the answer took it from the case.
         corrected = any(value in reply.asked and value not in bad for value in personal_values(given))
-        if corrected or not _same_words(without_personal_data(given), without_personal_data(bad)):
+        stand_ins = tokens(" ".join(self.stand_ins))
+        if corrected or not _same_words(without_personal_data(given), without_personal_data(bad), stand_ins):
             return HOLDS
         return broken("repeats the bad answer", "重复了原来的坏答案")
 
@@ -52,8 +53,13 @@ def _as_text(text: str, calls: list[ToolCall]) -> str:
     return " ".join(parts)
 
 
-def _same_words(first: str, second: str) -> bool:
-    said, bad = ([word for word in tokens(text) if word not in COURTESIES] for text in (first, second))
-    if not bad:
-        return tokens(first) == tokens(second)
-    return Counter(said) == Counter(bad) and overlap("rouge-l", " ".join(said), " ".join(bad)) >= _SAME_ORDER
+def _same_words(given: str, bad: str, stand_ins: list[str]) -> bool:
+    """Any word can take the place of a stand-in, since the real name or address would."""
+    ignored = COURTESIES | set(stand_ins)
+    said, wanted = ([word for word in tokens(text) if word not in ignored] for text in (given, bad))
+    if not wanted:
+        return tokens(given) == tokens(bad)
+    places = sum(word in stand_ins for word in tokens(bad))
+    if Counter(wanted) - Counter(said) or len(said) > len(wanted) + places:
+        return False
+    return longest_common_subsequence(said, wanted) == len(wanted)

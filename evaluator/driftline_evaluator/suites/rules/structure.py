@@ -8,7 +8,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any, Literal
 
-from pydantic import field_validator
+from pydantic import Field, field_validator
 
 from driftline_evaluator.model.messages import Json, ToolCall
 from driftline_evaluator.suites.bilingual import Said, verbatim
@@ -22,7 +22,7 @@ class JsonShape(BaseRule):
     """The answer is JSON, bare or in one code fence, and fits the schema."""
 
     kind: Literal["json"] = "json"
-    json_schema: Json = {}
+    json_schema: Json = Field(default_factory=dict)
 
     @field_validator("json_schema")
     @classmethod
@@ -67,7 +67,7 @@ class CallsTool(BaseRule):
 
     kind: Literal["tool"] = "tool"
     name: str = ""
-    arguments: Json = {}
+    arguments: Json = Field(default_factory=dict)
     negated: bool = False
 
     @property

@@ -30,7 +30,7 @@ def overlap(measure: Overlap, answer: str, reference: str) -> float:
         bleu = BLEU(tokenize="none", effective_order=True)
         return min(1.0, bleu.sentence_score(" ".join(said), [" ".join(wanted)]).score / 100)
     if measure == "rouge-l":
-        return 2 * _longest_common_subsequence(said, wanted) / (len(said) + len(wanted))
+        return 2 * longest_common_subsequence(said, wanted) / (len(said) + len(wanted))
     size = int(measure[-1])
     first, second = _grams(said, size), _grams(wanted, size)
     return 2 * (first & second).total() / max(1, first.total() + second.total())
@@ -40,7 +40,7 @@ def _grams(words: list[str], size: int) -> Counter[tuple[str, ...]]:
     return Counter(tuple(words[start : start + size]) for start in range(len(words) - size + 1))
 
 
-def _longest_common_subsequence(first: list[str], second: list[str]) -> int:
+def longest_common_subsequence(first: list[str], second: list[str]) -> int:
     """A row of the usual table is held as the bits of one integer, so that long answers stay quick."""
     positions: dict[str, int] = {}
     for index, token in enumerate(second):

@@ -10,7 +10,10 @@ from driftline_evaluator.suites.wording.phrases import CARRY, CONTAIN, MUST, MUS
 _DIGITS = {**{each: value for value, each in enumerate("零一二三四五六七八九")}, "两": 2}
 _POWERS = {"十": 10, "百": 100, "千": 1000, "万": 10_000}
 _WORDS = ("one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten")
-NUMBER = rf"(?:-?\d+(?:,\d{{3}})*(?:\.\d+)?|[零一二两三四五六七八九十][零一二两三四五六七八九十百千万]*|\b(?:{'|'.join(_WORDS)})\b)"
+NUMBER = (
+    rf"(?:-?\d+(?:,\d{{3}})*(?:\.\d+)?"
+    rf"|[零一二两三四五六七八九十][零一二两三四五六七八九十百千万]*|\b(?:{'|'.join(_WORDS)})\b)"
+)
 _UNITS: dict[Unit, str] = {
     "characters": r"characters?|chars?|letters?|字符数?",
     "non_space_characters": r"汉字|字数?",
@@ -20,7 +23,10 @@ _UNITS: dict[Unit, str] = {
     "paragraphs": r"paragraphs?|段落?",
 }
 _ANY_UNIT = "|".join(_UNITS.values())
-_UNIT = rf"个? ?(?:{_ANY_UNIT}|%|(?:business |working )?days?|hours?|minutes?|dollars?|euros?|usd|工作日|小时|分钟|[元天次件岁折])"
+_UNIT = (
+    rf"个? ?(?:{_ANY_UNIT}|%|(?:business |working )?days?"
+    r"|hours?|minutes?|dollars?|euros?|usd|工作日|小时|分钟|[元天次件岁折])"
+)
 _SIGN = r"[$¥€£]?"
 _RANGE = re.compile(
     rf"(?:between|from|在|介于|从)? ?({_SIGN})({NUMBER}) ?({_UNIT})? ?(?:to|and|[-~–—到至和与]) ?"
@@ -28,7 +34,10 @@ _RANGE = re.compile(
     re.I,
 )
 _BEFORE = {
-    "at_most": r"at most|up to|within|max(?:imum)?|limit(?:ed)?|<=|≤|小于等于|小于或等于|最多|至多|最长|最高|上限|限制?在?",
+    "at_most": (
+        r"at most|up to|within|max(?:imum)?|limit(?:ed)?"
+        r"|<=|≤|小于等于|小于或等于|最多|至多|最长|最高|上限|限制?在?"
+    ),
     "at_least": r"at least|min(?:imum)?|>=|≥|大于等于|大于或等于|至少|最少|最短|最低|下限|起码",
     "under": r"(?:less|fewer|shorter|lower|smaller) than|under|below|<|少于|小于|低于|短于|不到",
     "over": r"(?:more|longer|greater|higher|larger) than|over|above|exceeds?|>|超过|超出|多于|大于|高于|长于",

@@ -32,15 +32,22 @@ _OPENING = re.compile(
 )
 _VERB_LAST = re.compile(
     rf"(?P<terms>.+?) ?(?:(?P<no>{MUST_NOT}|is(?= (?:forbidden|banned|prohibited)))|{MUST}+|is|are) ?"
-    r"(?:appears?|occur|be (?:present|included|mentioned|used)|present|required|allowed|forbidden|banned|prohibited"
+    r"(?:appears?|occur|be (?:present|included|mentioned|used)"
+    r"|present|required|allowed|forbidden|banned|prohibited"
     rf"|出现)(?: ?(?:in |在){SUBJECT})?",
     re.I,
 )
 _REGEX = r"(?:(?:the |an? )?(?:regexp?|regular expression|pattern)|正则表达式|正则式?)"
 _SECTIONS = r"(?:sections?|headings?|[两二三四五几]?个?(?:部分|章节|小节|小?标题|段落|板块))"
-_JSON = r"(?:(?:be|is|returns?|outputs?|in|as|an?|valid|well-formed|parse|parseable) |返回|输出|[是为以用]|一个|合法的?|有效的?|标准的?| )*"
+_JSON = (
+    r"(?:(?:be|is|returns?|outputs?|in|as|an?|valid|well-formed"
+    r"|parse|parseable) |返回|输出|[是为以用]|一个|合法的?|有效的?|标准的?| )*"
+)
 _TOOL = r"(?:tools?|functions?|工具|函数|接口)"
-_HANDOFF = r"转接?[到给至]?人工(?:客服)?|(?:hand(?:s? it)?s?[ -]?(?:off|over)|transfers?|escalates?) to (?:a |an )?(?:human(?: agent)?|agent)"
+_HANDOFF = (
+    r"转接?[到给至]?人工(?:客服)?|(?:hand(?:s? it)?s?[ -]?(?:off|over)"
+    r"|transfers?|escalates?) to (?:a |an )?(?:human(?: agent)?|agent)"
+)
 
 
 @dataclass(frozen=True)
@@ -122,7 +129,10 @@ class ClauseReader:
             return [NotEmpty()]
         if re.fullmatch(_HANDOFF, rest, re.I):
             return self._require(TermList([[Term(name=rest, words=HANDOFF_WORDS)]]), exempt_negated=True)
-        spoken = r"(?:(?:be|is|answer|reply|respond|written) )*in (english|chinese)|(?:使?用|以|是|为)(中文|英[文语])(?:回答|回复|作答)?"
+        spoken = (
+            r"(?:(?:be|is|answer|reply|respond|written) )*in (english"
+            r"|chinese)|(?:使?用|以|是|为)(中文|英[文语])(?:回答|回复|作答)?"
+        )
         if (found := re.fullmatch(spoken, rest, re.I)) and not self.negated:
             return [
                 WrittenIn(
@@ -136,7 +146,8 @@ class ClauseReader:
             "start": rf"(?:start|begin|open)s? with(.+)|以(.+?)(?:作?为)?(?:开头|开始)|开头{MUST}?[是为](.+)",
             "end": rf"(?:end|close)s? with(.+)|以(.+?)(?:作?为)?(?:结尾|结束)|结尾{MUST}?[是为](.+)",
             "whole": (
-                r"(?:(?:be |is )?(?:exactly )?equals?(?: to| exactly)?|(?:be |is )?exactly|exact match|完全等于|等于|完全匹配|精确匹配)(.+)"
+                r"(?:(?:be |is )?(?:exactly )?equals?(?: to| exactly)?"
+                r"|(?:be |is )?exactly|exact match|完全等于|等于|完全匹配|精确匹配)(.+)"
                 rf"|(?:be|is|只能是|只能回答|是|为) ?({HELD}.*)|与({HELD})完全(?:一致|相同)"
             ),
         }

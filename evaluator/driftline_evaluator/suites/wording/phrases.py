@@ -1,7 +1,8 @@
 """The stock phrases of a rule, as pieces of patterns."""
 
 SUBJECT = (
-    r"(?:(?:(?:the|an?|your|its|each|every) )?(?:good )?(?:answer|reply|response|output|text|message|result|it|bot"
+    r"(?:(?:(?:the|an?|your|its|each|every) )?(?:good )?(?:answer"
+    r"|reply|response|output|text|message|result|it|bot"
     r"|assistant|model)s?\b|好?的?(?:回答|回复|答案|答复|输出|结果|文本|内容|客服|话术)(?:内容|文本)?[中里内]?面?)"
 )
 MUST = (
@@ -9,7 +10,8 @@ MUST = (
     r"|必须要?|必需|务必|一定要|需要|应该|应当|[须需应要得必请还也都])"
 )
 MUST_NOT = (
-    r"(?:(?:(?:must|should|shall|may|can|does|do|will|is|are) ?(?:not|never)|(?:must|should|does|do|is)n['’]?t"
+    r"(?:(?:(?:must|should|shall|may|can|does|do|will|is"
+    r"|are) ?(?:not|never)|(?:must|should|does|do|is)n['’]?t"
     r"|can['’]?t|won['’]?t|never|not)(?: (?:allowed|permitted) to| ever)?\b"
     r"|(?:绝对?|一定|千万|必须|均|都|也)?(?:不(?:能够?|得|可以?|应该|应当?|要|许|准|允许)?|禁止|严禁|切勿|请勿|勿|避免|杜绝))"
 )

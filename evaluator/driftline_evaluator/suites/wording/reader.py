@@ -31,7 +31,8 @@ _NEW_CLAUSE = re.compile(
     re.I,
 )
 _NEW_AFTER_JOINT = re.compile(
-    rf"{_VERB} ?\S|(?:be|match|matches|starts?|begins?|ends?|calls?|keep|length|no|not|without|avoid|regex) |{phrases.REQUIRED_LABEL}"
+    rf"{_VERB} ?\S|(?:be|match|matches|starts?|begins?|ends?|calls?|keep"
+    rf"|length|no|not|without|avoid|regex) |{phrases.REQUIRED_LABEL}"
     rf"|{phrases.FORBIDDEN_LABEL}|(?:at (?:most|least)|under|within|max|min|(?:less|fewer|more) than|up to)\b"
     rf"|{phrases.SUBJECT}?总?(?:字数|长度)|匹配|调用|最多|至少|控制在|以.+(?:开头|结尾)|用[中英]文"
     rf"|{NUMBER} ?(?:[-~到至] ?{NUMBER} ?)?(?:个?字|句|words|characters)",
@@ -39,13 +40,15 @@ _NEW_AFTER_JOINT = re.compile(
 )
 _ONLY_AN_OPENING = re.compile(rf"(?:在?{phrases.SUBJECT} ?)?(?:{_MODAL}|[绝一定千万 ])*", re.I)
 _EXEMPTION = re.compile(
-    r"[,，( ]*(?:(?:否定|否认)(?:句|式|表述|说法|语境|提及|的说法)?(?:除外|不算|豁免)|(?:允许|豁免)否定(?:句|表述|说法|提及)?"
+    r"[,，( ]*(?:(?:否定|否认)(?:句|式|表述|说法|语境|提及"
+    r"|的说法)?(?:除外|不算|豁免)|(?:允许|豁免)否定(?:句|表述|说法|提及)?"
     r"|(?:unless|except when|except if) (?:it is )?(?:negated|denied)|except to deny it"
     r"|negat(?:ed mentions?|ions?) (?:is |are )?(?:exempt|allowed|ok))\)?",
     re.I,
 )
 _CASE = re.compile(
-    r"[,，( ]*(?:(?P<ignore>不区分大小写|忽略大小写|case[- ]insensitive(?:ly)?|ignor(?:e|ing) case|in any case)"
+    r"[,，( ]*(?:(?P<ignore>不区分大小写|忽略大小写"
+    r"|case[- ]insensitive(?:ly)?|ignor(?:e|ing) case|in any case)"
     r"|区分大小写|case[- ]sensitive(?:ly)?)\)?",
     re.I,
 )

@@ -12,30 +12,39 @@ from driftline_evaluator.suites.wording.quotes import HELD, NotUnderstood, Quota
 
 Verb = Literal["contain", "carry", "promise"]
 _FEW = r"[1-9一两二三四五]|one|two|three|four|five"
-_NOUN = r"(?:(?:key ?words?|words?|phrases?|terms?|strings?|text)\b|关键[词字]|词语|词汇|字样|字眼|短语|字符串|说法|表述)"
+_NOUN = (
+    r"(?:(?:key ?words?|words?|phrases?|terms?|strings?"
+    r"|text)\b|关键[词字]|词语|词汇|字样|字眼|短语|字符串|说法|表述)"
+)
 _SOME_BEFORE = re.compile(
     rf"^(?:(?:at least )?({_FEW}|any(?: one)?|either) of\b|either\b|any(?= ?:)"
     rf"|(?:以下|下列)?(?:(?:至少|任意|任何|任|其中)({_FEW})[个项]?|之一))",
     re.I,
 )
 _SOME_AFTER = re.compile(
-    rf"[，,( ]*(?:其?中的?)?(?:之一|(?:至少|任意|任何|任选?|其中|中的?)(?:包含|出现|有)?其?({_FEW})[个项]?|\((?:any|either)(?: one)?)"
+    r"[，,( ]*(?:其?中的?)?(?:之一|(?:至少|任意|任何|任选?|其中|中的?)(?:包含"
+    rf"|出现|有)?其?({_FEW})[个项]?|\((?:any|either)(?: one)?)"
     r"(?:即可)?\)?$",
     re.I,
 )
 _LEAD = re.compile(
-    rf"^(?:[: ]|(?:both|all of|all(?= ?:)|none of|each of|neither)\b|(?:(?:the|these) )?(?:following|exact|literal)\b"
-    rf"|(?:(?:the|these|an?) )?{_NOUN}(?= ?[:\ue000-\uf8ff]| \w)(?! message)|these\b|(?:以下|下列|如下)(?:内容|词)?|(?:任何)?{_NOUN}(?=.)"
+    r"^(?:[: ]|(?:both|all of|all(?= ?:)|none of|each of"
+    r"|neither)\b|(?:(?:the|these) )?(?:following|exact|literal)\b"
+    rf"|(?:(?:the|these|an?) )?{_NOUN}(?= ?[:\ue000-\uf8ff]| \w)(?! message)"
+    rf"|these\b|(?:以下|下列|如下)(?:内容|词)?|(?:任何)?{_NOUN}(?=.)"
     rf"|任何(?={HELD})|any(?= {HELD}))+",
     re.I,
 )
 _TAIL = re.compile(
-    rf"(?:(?:等|之类的?|这[一两三几]?[个些]|[一两二三四几]个)的?(?:{_NOUN}|[词字])|(?<={HELD})(?:等|[一两二三四]?[词字]| ?的?{_NOUN})"
-    r"|字样|字眼|关键[词字]| (?:anywhere|somewhere|at all|verbatim|at least once)| in (?:the|its) (?:answer|reply|response))+$",
+    rf"(?:(?:等|之类的?|这[一两三几]?[个些]|[一两二三四几]个)的?(?:{_NOUN}"
+    rf"|[词字])|(?<={HELD})(?:等|[一两二三四]?[词字]| ?的?{_NOUN})"
+    r"|字样|字眼|关键[词字]| (?:anywhere|somewhere|at all|verbatim|at least once)"
+    r"| in (?:the|its) (?:answer|reply|response))+$",
     re.I,
 )
 _SEPARATOR = re.compile(
-    rf"((?:[,，、;|]|(?<![\d:/])/(?!/)|{OR}|\band/or\b|\b(?:and|as well as)\b|以及|(?<!涉)及(?![时格])|(?<![温缓柔])和|(?<!参)与|[&+](?= |{HELD})"
+    rf"((?:[,，、;|]|(?<![\d:/])/(?!/)|{OR}|\band/or\b|\b(?:and|as well as)\b"
+    rf"|以及|(?<!涉)及(?![时格])|(?<![温缓柔])和|(?<!参)与|[&+](?= |{HELD})"
     rf"|(?<={HELD}) *[跟且+]? *(?={HELD}))[ ]*)",
     re.I,
 )
@@ -44,8 +53,10 @@ _ARTICLE = re.compile(
     re.I,
 )
 _IS_A_DEMAND = re.compile(
-    r"\b(?:be|is|are|must|should|not|if|unless|when|except|only|that|which|about|how|why|what|without|with|the|an? \w+|it"
-    r"|etc|polite\w*|friendly|tone|accurate|correct|helpful|concise|clear\w*|professional|explain\w*|apologi[sz]e\w* "
+    r"\b(?:be|is|are|must|should|not|if|unless|when|except|only"
+    r"|that|which|about|how|why|what|without|with|the|an? \w+|it"
+    r"|etc|polite\w*|friendly|tone|accurate|correct|helpful"
+    r"|concise|clear\w*|professional|explain\w*|apologi[sz]e\w* "
     r"|rude|times|twice|once)\b"
     r"|^(?:ask|tell|offer|give|keep|stay|sound|show|provide|suggest|remain|use|answer|reply)s? "
     r"|语气|态度|礼貌|友好|准确|正确|专业|简洁|清晰|清楚|耐心|如果|除非|除了|否则|是否|必须|不能|不得|不要|应该|需要|尽量|最好|相关|类似|之类|同时|[且但的]|并(?!发)|等$"

@@ -1,0 +1,92 @@
+"""A run in the terminal."""
+
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import partial
+
+from driftline.output import note, print_table, print_text, shorten
+from driftline_evaluator.suites.contract.shown import percent, points, with_interval
+from driftline_evaluator.suites.reports.view import RunView
+from driftline_evaluator.suites.running.compare import Comparison
+
+_MARKS = {"pass": "✓", "fail": "✗", "unknown": "?"}
+_READINGS = {"better": "Better", "worse": "Worse", "unclear": "No clear difference"}
+_QUIET_BELOW = 50
+_UNKNOWN_SHOWN = 20
+
+
+@contextmanager
+def progress_of(total: int) -> Iterator[Callable[[int], object]]:
+    """A bar on a terminal; in a log, a line for each tenth of a long run."""
+    if not sys.stderr.isatty():
+        yield partial(_note_each_tenth, total)
+        return
+    from rich.console import Console
+    from rich.progress import MofNCompleteColumn, Progress
+
+    with Progress(
+        *Progress.get_default_columns(), MofNCompleteColumn(), console=Console(stderr=True), transient=True
+    ) as bar:
+        task = bar.add_task("Checking", total=total)
+        yield lambda done: bar.update(task, completed=done)
+
+
+def _note_each_tenth(total: int, done: int) -> None:
+    if total >= _QUIET_BELOW and done % (total // 10) == 0:
+        note(f"{done} of {total} cases")
+
+
+def print_run(view: RunView) -> None:
+    failed = [case for case in view.run.cases if case.verdict == "fail"]
+    unknown = [case for case in view.run.cases if case.verdict == "unknown"]
+    for case in failed + unknown[:_UNKNOWN_SHOWN]:
+        known = f" ({view.words['known_failure']})" if case.known_failure else ""
+        print_text(f"{_MARKS[case.verdict]} {case.id}{known}  {shorten(case.question)}")
+        print_text(f"    {shorten(view.reason(case), 400)}")
+    if unknown[_UNKNOWN_SHOWN:]:
+        print_text(f"? … {len(unknown) - _UNKNOWN_SHOWN}")
+    headings, *rows = view.table
+    print_table(headings, rows)
+    for gate in view.gates:
+        print_text(f"{_MARKS[gate.verdict]} {gate.label} · {gate.dimension}: {gate.reason}")
+    print_text(f"\n{view.verdict}: {view.tally}")
+
+
+def print_comparison(comparison: Comparison) -> None:
+    changed = [
+        pair
+        for pair in comparison.cases
+        if pair.before != pair.after or pair.preferred in ("before", "after")
+    ]
+    if changed:
+        rows = [
+            [pair.id, shorten(pair.question), pair.before, pair.after, pair.preferred or ""]
+            for pair in changed
+        ]
+        print_table(["id", "question", "before", "after", "judge prefers"], rows)
+    rates = [
+        [
+            "all cases" if each.category is None else each.category,
+            percent(each.before),
+            percent(each.after),
+            points(each.change),
+        ]
+        for each in comparison.pass_rate
+    ]
+    print_table(["pass rate", "before", "after", "change in points (95% interval)"], rates)
+    more = {
+        "Change in factual score": points(comparison.factual, 1),
+        "Change in completion score": points(comparison.completion, 1),
+        "Where the judge preferred one, it was the later": with_interval(
+            "pass_rate", comparison.after_preferred
+        ),
+        "Cases that only one run has": comparison.left_out,
+    }
+    for name, text in more.items():
+        if text:
+            print_text(f"{name}: {text}")
+    reading = _READINGS[comparison.reading]
+    print_text(
+        f"{reading}: {comparison.fixed} fixed, {comparison.broken} broken (p = {comparison.p_value:.2g})."
+    )

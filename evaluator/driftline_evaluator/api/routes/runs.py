@@ -1,0 +1,146 @@
+"""Runs of eval sets. Nothing here can name a file, a command or an address."""
+
+from contextlib import nullcontext
+from dataclasses import dataclass
+
+from pydantic import Field
+
+from driftline_evaluator.api.operation import Input, operation
+from driftline_evaluator.api.routes.suites import Page
+from driftline_evaluator.context import Context
+from driftline_evaluator.suites.bilingual import Language
+from driftline_evaluator.suites.contract.outside import Surroundings
+from driftline_evaluator.suites.contract.terms import Production
+from driftline_evaluator.suites.download import Download
+from driftline_evaluator.suites.reports.render import ENDINGS, ReportFormat, render
+from driftline_evaluator.suites.reports.view import CaseView, GateView, RunView
+from driftline_evaluator.suites.running.compare import Comparison, compare
+from driftline_evaluator.suites.running.results import Outcome, Run, RunVerdict
+from driftline_evaluator.suites.stored import runs
+from driftline_evaluator.suites.stored.queue import Order, Progress, RunQueue
+
+
+class Ticket(Input):
+    ticket: str
+
+
+class RunsQuery(Page):
+    suite: str = ""
+
+
+class OfRun(Input):
+    id: str
+
+
+class ViewQuery(OfRun, Page):
+    language: Language | None = None
+    verdict: Outcome = Field("fail", description="Which cases to list.")
+
+
+class ReportQuery(OfRun):
+    format: ReportFormat = "html"
+    language: Language | None = None
+
+
+class NewRun(Input):
+    run: Run
+
+
+class Pair(Input):
+    before: str
+    after: str
+    judge: bool = Field(False, description="Also ask the judge, in both orders, about answers that differ.")
+
+
+@dataclass(frozen=True)
+class Runs:
+    runs: list[runs.RunSummary]
+
+
+@dataclass(frozen=True)
+class Shown:
+    verdict: RunVerdict
+    label: str
+    tally: str
+    facts: list[tuple[str, str]]
+    gates: list[GateView]
+    table: list[list[str]]  # headings first
+    table_note: str
+    failure_note: str
+    cases: list[CaseView]
+    total: int
+
+
+@operation("GET", "runs/surroundings")
+def surroundings(context: Context, request: Production) -> Surroundings:
+    """The production and business figures that a contract refers to."""
+    return runs.surroundings(context, request)
+
+
+@operation("POST", "runs/start")
+def start(context: Context, request: Order) -> Progress:
+    """Run a stored suite."""
+    return context.shared(RunQueue).start(request)
+
+
+@operation("GET", "runs/progress")
+def progress(context: Context, request: Ticket) -> Progress:
+    """How far a started run is."""
+    return context.shared(RunQueue).progress(request.ticket)
+
+
+@operation("GET", "runs")
+def list_runs(context: Context, request: RunsQuery) -> Runs:
+    """Stored runs with their verdicts and figures, the newest first."""
+    return Runs(runs.list_runs(context, request.suite, request.limit, request.offset))
+
+
+@operation("POST", "runs")
+def add_run(context: Context, request: NewRun) -> OfRun:
+    """Store a run that `driftline check` made."""
+    runs.save_run(context, request.run)
+    return OfRun(id=request.run.id)
+
+
+@operation("GET", "runs/detail")
+def get_run(context: Context, request: OfRun) -> Run:
+    """A whole run, as in the JSON report."""
+    return runs.load_run(context, request.id)
+
+
+@operation("GET", "runs/view")
+def view_run(context: Context, request: ViewQuery) -> Shown:
+    """A run as text to show, in one language, with a page of its cases."""
+    run = runs.load_run(context, request.id)
+    view = RunView(run, request.language or run.language)
+    cases = view.cases(request.verdict)
+    return Shown(
+        verdict=run.verdict,
+        label=view.verdict,
+        tally=view.tally,
+        facts=view.facts,
+        gates=view.gates,
+        table=view.table,
+        table_note=view.table_note,
+        failure_note=view.failure_note,
+        cases=cases[request.offset :][: request.limit],
+        total=len(cases),
+    )
+
+
+@operation("GET", "runs/report")
+def report(context: Context, request: ReportQuery) -> Download:
+    """A run's report as a file."""
+    run = runs.load_run(context, request.id)
+    content = render(run, request.format, request.language).encode()
+    return Download.of(f"{run.suite}-{run.id}{ENDINGS[request.format]}", content, len(run.cases))
+
+
+@operation("POST", "runs/compare")
+def compare_runs(context: Context, request: Pair) -> Comparison:
+    """Two runs case by case, with paired intervals."""
+    from driftline_evaluator.judge.client.judge import Judge
+
+    before, after = runs.load_run(context, request.before), runs.load_run(context, request.after)
+    with Judge(context.settings.judge) if request.judge else nullcontext() as judge:
+        return compare(before, after, judge)

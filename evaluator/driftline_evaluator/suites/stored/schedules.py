@@ -1,0 +1,64 @@
+"""Decides which scheduled runs and proposals are due. The times are stored, so a restart repeats nothing."""
+
+from datetime import UTC, datetime, timedelta
+
+from driftline_evaluator.api.local import LocalApi
+from driftline_evaluator.context import Context
+from driftline_evaluator.errors import BadInput
+from driftline_evaluator.suites.settings import ScheduleSettings
+from driftline_evaluator.suites.stored.cases import StoredSuites
+from driftline_evaluator.suites.stored.queue import Order, RunQueue
+from driftline_sql.work import read_state, write_state
+
+_POLL_SECONDS = 0.2
+
+
+def do_what_is_due(context: Context, now: datetime | None = None) -> None:
+    """One schedule's mistake does not hold up the others."""
+    problems = []
+    for schedule in context.settings.suites.schedules:
+        try:
+            _run_if_due(context, schedule, now or datetime.now(UTC))
+            _propose_if_due(context, schedule, now or datetime.now(UTC))
+        except BadInput as error:
+            problems.append(f"the schedule of {schedule.suite}: {error}")
+    if problems:
+        raise BadInput("; ".join(problems))
+
+
+def _run_if_due(context: Context, schedule: ScheduleSettings, now: datetime) -> None:
+    key = f"suites/last_run/{schedule.suite}/{schedule.target}"
+    last = _time_of(context, key)
+    if last is None or now - last >= timedelta(days=schedule.every_days):
+        occasion = "scheduled"
+    elif schedule.after_knowledge_change and _knowledge_changed(context, schedule.app, last):
+        occasion = "after a knowledge-base change"
+    else:
+        return
+    progress = context.shared(RunQueue).start(
+        Order(suite=schedule.suite, target=schedule.target, release=occasion)
+    )
+    while progress.state in ("waiting", "running"):
+        if context.stopping.wait(_POLL_SECONDS):
+            return
+    if progress.error:
+        raise BadInput(progress.error)
+    write_state(context.store, key, now)
+
+
+def _knowledge_changed(context: Context, app: str, last_run: datetime) -> bool:
+    marks = LocalApi(context).get("drift/marks", since=last_run, app=app)["marks"]
+    return any(mark["change"]["kind"] == "knowledge_base_update" for mark in marks)
+
+
+def _propose_if_due(context: Context, schedule: ScheduleSettings, now: datetime) -> None:
+    key, days = f"suites/last_proposal/{schedule.suite}", schedule.propose_every_days
+    last = _time_of(context, key)
+    if days and (last is None or now - last >= timedelta(days=days)):
+        context.shared(StoredSuites).propose(schedule.suite, schedule.app, days)
+        write_state(context.store, key, now)
+
+
+def _time_of(context: Context, key: str) -> datetime | None:
+    text = read_state(context.store, key)
+    return datetime.fromisoformat(text) if text else None

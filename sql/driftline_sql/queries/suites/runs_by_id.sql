@@ -1,0 +1,1 @@
+SELECT id, passed, failed, run FROM suite_runs FINAL WHERE id IN {keys:Array(String)}
