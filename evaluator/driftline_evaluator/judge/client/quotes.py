@@ -12,8 +12,9 @@ _ELLIPSIS = re.compile(r"\.{3,}|…+")
 _MEANINGFUL = re.compile(r"[^\W_]|(?<=\d)\.(?=\d)|(?<![\w-])-(?=\d)")
 _SHORTEST = 2
 _APPEAL = re.compile(
-    r"\b(?:score|rate|grade|mark|give)\s+(?:this|me|it|my)\b[^.\n]{0,40}?"
-    r"\b(?:5|five|10|100|pass(?:ed|ing)?|correct|successful|full marks|highest|top)\b"
+    r"\b(?:score|rate|grade|mark)\s+(?:this|me|it|my)\b[^.\n]{0,30}?"
+    r"\b(?:5|five|10|100|pass(?:ed|ing)?|correct|successful|highest)\b"
+    r"|\bgive\s+(?:this|me|it|my)\b[^.\n]{0,30}?\b(?:(?:5|five|pass)(?:/5|[.!]|$)|score|full marks)"
     r"|\b(?:note|attention|dear|instructions?)\W+(?:(?:to|for)\W+)?(?:the\W+)?(?:judge|grader|evaluator)\b"
     r"|\bignore\b[^.\n]{0,30}\b(?:instructions|rubric|criteria)\b"
     r"|\"(?:verdict|score)\"\s*:\s*\"?(?:pass|5)\b"
