@@ -18,6 +18,7 @@ TURNS = [
 ]
 
 
+@pytest.mark.slow
 def test_with_no_path_every_agents_usual_place_is_read_and_reported(tmp_path):
     write_rows(tmp_path / ".claude/projects/shop/s1.jsonl", claude_rows(*TURNS))
     for name in ("tidy", "dusty"):

@@ -17,7 +17,7 @@ from driftline_evaluator.stats.sums import Sums
 from driftline_sql.store import Row
 
 Standing = Literal["much_used_poor", "seldom_used_good", "never_used", ""]
-_TASKS_MEASURED_BY_SESSION = 50_000
+_TASKS_MEASURED_BY_SESSION = 20_000
 _FEWEST_FOR_MUCH = 5
 _POOR_BELOW = 80
 _GOOD_FROM = 90

@@ -17,7 +17,7 @@ _GAINS = ("success", "autonomy")
 # Terms that are no rates, each with the size of one ordinary value, for when none has been seen.
 _AMOUNTS = {"interventions": 1.0, "intervention_seconds": 60.0, "recovery_cost": 0.05}
 _FEWEST_A_SIDE = 5
-_TASKS_A_SIDE = 50_000
+_TASKS_A_SIDE = 30_000
 
 
 @dataclass
@@ -53,18 +53,19 @@ class Valuer:
     comparison: Comparison
     weights: ValueWeights
 
-    def values(self, tasks_by_key: dict[int, int], app_tasks: int) -> dict[int, Value]:
-        """For each asset, given by its key and the number of tasks that used it."""
+    def values(self, tasks_by_key: dict[int, int], names: list[str], app_tasks: int) -> dict[int, Value]:
+        """For each asset, given by its key and the number of tasks that used it. `names` are theirs."""
         keys = list(tasks_by_key)
         adopted = self._adoption(keys) if self.comparison == "before_after" else dict.fromkeys(keys, 0)
-        exposed = [app_tasks if adopted[key] else tasks_by_key[key] for key in keys]
-        others = [app_tasks if adopted[key] else max(app_tasks - tasks_by_key[key], 0) for key in keys]
+        exposed = [_one_in(app_tasks if adopted[key] else tasks_by_key[key]) for key in keys]
+        others = [_one_in(app_tasks if adopted[key] else app_tasks - tasks_by_key[key]) for key in keys]
         rows = self.store.rows(
             "assets/value",
             keys=keys,
             adopted=[adopted[key] for key in keys],
-            exposed_one_in=[1 + size // _TASKS_A_SIDE for size in exposed],
-            others_one_in=[1 + size // _TASKS_A_SIDE for size in others],
+            exposed_one_in=exposed,
+            others_one_in=others,
+            names=names,
             **self.scope.parameters(),
         )
         by_term = defaultdict(list)
@@ -86,6 +87,10 @@ class Valuer:
         )
         left_out = [term.name for term in terms if term.weight and term.value is None]
         return Value(total.value, total.low, total.high, self.comparison, terms, left_out)
+
+
+def _one_in(tasks: int) -> int:
+    return 1 << (max(tasks, 0) // _TASKS_A_SIDE).bit_length()
 
 
 def _term(name: str, weight: float, rows: list[Row]) -> Term:

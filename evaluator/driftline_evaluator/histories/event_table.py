@@ -3,14 +3,14 @@
 import re
 import unicodedata
 from collections.abc import Iterator
-from datetime import datetime, tzinfo
+from datetime import tzinfo
 
 from pydantic import ValidationError
 
 from driftline_evaluator.errors import BadInput
 from driftline_evaluator.histories.json_rows import SourceFile
 from driftline_evaluator.histories.packing import open_unpacked
-from driftline_evaluator.histories.times import read_time
+from driftline_evaluator.histories.time_column import TimeColumn
 from driftline_evaluator.sessions.events import EventReport
 from driftline_evaluator.sheets.columns import fold_name
 from driftline_evaluator.sheets.encoding import MAX_BYTES
@@ -47,7 +47,6 @@ _KINDS: dict[str, tuple[str, bool | None]] = {
 }
 _YES = "true|t|yes|y|1|1[.,]0+|up|good|success|pass|是|对|成功|赞|好|满意|👍"
 _NO = "false|f|no|n|0|0[.,]0+|-1|down|bad|failure|failed|fail|否|错|失败|踩|差|不满意|👎"
-_YEAR_FIRST = re.compile(r"(\d{4})[-/.年](\d{1,2})[-/.月](\d{1,2})日?(?:\s*(\d{1,2})(:\d\d.*))?")
 
 
 def read_events(file: SourceFile, zone: tzinfo, app: str) -> Iterator[EventReport]:
@@ -56,14 +55,15 @@ def read_events(file: SourceFile, zone: tzinfo, app: str) -> Iterator[EventRepor
         rows = parse_table(stream.read(MAX_BYTES + 1), file.name, _COLUMNS)
     if rows and not any(name in rows[0].cells for name in _NAMES):
         raise BadInput(f"{file.name}: no column is headed task_id, session_id or response_id")
+    times = TimeColumn(rows, "time", zone)
     for row in rows:
         try:
-            yield _event(row, zone, app)
+            yield _event(row, times, app)
         except BadInput as error:
             file.report(str(error))
 
 
-def _event(row: Row, zone: tzinfo, app: str) -> EventReport:
+def _event(row: Row, times: TimeColumn, app: str) -> EventReport:
     if (meaning := _KINDS.get(fold_name(row["kind"]))) is None:
         raise row.error("kind", f"{row['kind'][:40]!r} is not outcome, thumbs, handoff, edit or resolved")
     kind, value = meaning
@@ -73,7 +73,7 @@ def _event(row: Row, zone: tzinfo, app: str) -> EventReport:
     try:
         return EventReport.model_validate(
             given
-            | {"kind": kind, "value": value, "time": _time(row, zone)}
+            | {"kind": kind, "value": value, "time": times.read(row)}
             | {"app": row["app"] or app, "note": row["note"], "id": row["event_id"]}
         )
     except ValidationError as error:
@@ -91,18 +91,3 @@ def _truth(row: Row) -> bool:
     if not re.fullmatch(f"{_YES}|{_NO}", text):
         raise row.error("value", f"{row['value'][:40]!r} is neither true nor false")
     return re.fullmatch(_YES, text) is not None
-
-
-def _time(row: Row, zone: tzinfo) -> datetime | None:
-    text = unicodedata.normalize("NFKC", row["time"]).replace(" UTC", "Z")
-    if not text:
-        return None
-    if parts := _YEAR_FIRST.fullmatch(text):
-        year, month, day, hour, rest = parts.groups()
-        text = f"{year}-{month:0>2}-{day:0>2}" + (f"T{hour:0>2}{rest}" if hour else "")
-    time = read_time(float(text) if re.fullmatch(r"\d{10,13}(\.\d+)?", text) else text, zone)
-    if time is None:
-        raise row.error(
-            "time", f"cannot read {row['time'][:40]!r}; put the year first, as in 2026-03-01 14:30"
-        )
-    return time

@@ -1,4 +1,5 @@
 import gzip
+import json
 import shutil
 import zipfile
 from zoneinfo import ZoneInfo
@@ -121,7 +122,7 @@ def test_events_from_a_spreadsheet_reach_their_tasks_once(context, api, tmp_path
         tally, problems = run_import(api, *paths, zone=ZoneInfo("Asia/Shanghai"))
     assert (tally.events, tally.waiting_events) == (3, 1)
     assert "row 4, column C (结果): 'maybe' is neither" in problems[0]
-    assert "row 5, column D (时间): cannot read '01/02/2026'" in problems[1]
+    assert "row 5, column D (时间): '01/02/2026' could have the day or the month first" in problems[1]
     tasks = {task["source_id"]: task for task in all_tasks(context)}
     assert (tasks["007"]["reported_success"], tasks["008"]["thumbs"]) == (False, True)
     stored = context.store.select("SELECT time FROM events FINAL ORDER BY time")
@@ -135,3 +136,20 @@ def test_the_watcher_offers_a_change_until_it_is_committed(tmp_path):
     assert watcher.changed() == []
     write_rows(path, [{}, {}])
     assert [found.path for found in watcher.changed()] == [path]
+
+
+def test_a_har_file_is_told_by_its_content(context, api, tmp_path):
+    request, reply = {"model": "m", "messages": chat("Hi")}, {"choices": [{"message": chat("", "Hello")[1]}]}
+    entry = {
+        "startedDateTime": "2026-03-02T09:00:00Z",
+        "time": 20,
+        "request": {
+            "method": "POST",
+            "url": "https://llm.example/v1/chat/completions",
+            "postData": {"text": json.dumps(request)},
+        },
+        "response": {"status": 200, "content": {"mimeType": "application/json", "text": json.dumps(reply)}},
+    }
+    (tmp_path / "saved.json").write_text(json.dumps({"log": {"entries": [entry]}}, indent=1))
+    assert run_import(api, tmp_path, app="shop")[0].exchanges == 1
+    assert [(task["app"], task["question"]) for task in all_tasks(context)] == [("shop", "Hi")]

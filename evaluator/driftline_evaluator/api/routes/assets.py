@@ -49,7 +49,8 @@ def assets(context: Context, request: AssetsQuery) -> AssetsPage:
             valuer = Valuer(
                 context.store, request.model_copy(update={"app": app}), request.comparison, weights
             )
-            values = valuer.values({key: asset.tasks for key, asset in used.items()}, app_tasks[app])
+            tasks_by_key = {key: asset.tasks for key, asset in used.items()}
+            values = valuer.values(tasks_by_key, [asset.name for asset in used.values()], app_tasks[app])
             for key, asset in used.items():
                 asset.value = values[key]
     return AssetsPage(page, len(found), weights)
@@ -82,7 +83,7 @@ class AssetTask:
     failures: int
     invalid: int
     implicit: bool
-    interventions: int
+    intervention_count: int
     messages: list[int]
 
 

@@ -3,5 +3,5 @@ SELECT app, cityHash64(kind, server, name) AS key, toUnixTimestamp64Milli(min(st
 FROM (
     -- include: assets/task_assets
 )
-WHERE NOT a.implicit AND key IN {keys:Array(UInt64)}
+WHERE NOT implicit AND key IN {keys:Array(UInt64)}
 GROUP BY app, key

@@ -26,7 +26,7 @@ WITH
         JOIN (SELECT task_id, chance FROM samples FINAL WHERE picked AND chance > 0) AS picks
             ON used.id = picks.task_id
         WHERE (by_person OR given_on = digest)
-            AND if(rubric = 'faithfulness', kind = 'knowledge_base', subject = a.name)
+            AND if(rubric = 'faithfulness', kind = 'knowledge_base', subject = own_name)
         GROUP BY app, kind, server, name, rubric, session_id, id, subject
     )
 SELECT

@@ -1,6 +1,7 @@
 -- For the assets of one app, by `keys`: the sums of each term of the value, on each side and in each category.
 -- The exposed side used the asset or, where `adopted` is not 0, began at that time or later.
 -- A side that is very large is measured on one session in `exposed_one_in` or `others_one_in`.
+-- These are powers of 2, so each smaller part lies within the larger ones.
 SELECT
     asset, exposed, category, each.1 AS term, sum(each.7) AS unknown,
     sum(each.2) AS n, sum(each.3) AS weight, sum(each.4) AS total, sum(each.5) AS squares,
@@ -48,7 +49,12 @@ FROM (
         FROM (
             -- include: metrics/task_facts
         )
-        WHERE notEmpty(sides)
+        -- All that can be told without the join, so that it runs on fewer tasks.
+        WHERE cityHash64(session_id) % if(
+            hasAny(assets.name, {names:Array(String)}) OR hasAny(assets.server, {names:Array(String)}),
+            arrayMin(arrayConcat({exposed_one_in:Array(UInt32)}, {others_one_in:Array(UInt32)})),
+            arrayMin({others_one_in:Array(UInt32)})
+        ) = 0
     )
     ARRAY JOIN sides AS side
     GROUP BY asset, exposed, category, session
