@@ -23,7 +23,8 @@ _KEY_BITS = 8 * _KEY_BYTES
 _DISTINCTIVE_REPLY = 24  # UTF-8 bytes; a shorter reply, such as "OK", says nothing about whose it is
 _BRIEF_LENGTH = 20
 _BRIEF_FIELDS = ("prompt", "task", "message", "instructions", "input", "request", "description", "query")
-_SUMMARY_WORDS = re.compile(r"[Ss]ummar|SUMMAR|state_snapshot|摘要|总结|概要")
+_SUMMARY_WORDS = ("ummar", "SUMMAR", "state_snapshot", "摘要", "总结", "概要")
+_SPACES = b" \t\n\r\v\f"
 _LABEL = re.compile(r"^\W*[\w ]{1,30}[:：]\s*")
 _TAG = re.compile(r"</?[\w-]{1,30}>")
 _NOT_WORD = re.compile(r"[\W_]+")
@@ -101,8 +102,8 @@ def canonical_text(message: Message, preparer: Preparer) -> bytes:
     if message.role == "tool":
         return b""  # clients shorten or clear old results
     if message.role == "user":
-        return b"".join((preparer.question(message.text) or message.text).encode().split())
-    text = b"".join(message.text.rpartition("</think>")[2].encode().split())
+        return (preparer.question(message.text) or message.text).encode().translate(None, _SPACES)
+    text = message.text.rpartition("</think>")[2].encode().translate(None, _SPACES)
     return text + b"".join([tool_signature(call.name, call.arguments) for call in message.tool_calls])
 
 
@@ -219,7 +220,7 @@ class KeyMaker:
                 yield Mention.QUESTION, self._preparer.question(last.text)
             if not keys.start.pair:
                 for message in messages[:4]:
-                    if _SUMMARY_WORDS.search(message.text, 0, 20_000):
+                    if any(word in message.text for word in _SUMMARY_WORDS):
                         yield from ((Mention.SUMMARY, line) for line in _longest_lines(message.text, 6))
             for message in reply:
                 yield from ((Mention.BRIEF, brief) for call in message.tool_calls for brief in _briefs(call))
