@@ -68,7 +68,7 @@ def measure(runs):
 
 
 def draw(rng, stretches):
-    """The block and the run of each session. `stretches` are days with the numbers of the runs to draw from."""
+    """The block and the run of each session. A stretch is its days and the runs to draw from."""
     pools = [pool for days, pool in stretches for _ in range(days)]
     runs = np.concatenate([rng.choice(pool, PER_DAY) for pool in pools])
     quarters = rng.choice(DAY, (len(pools), PER_DAY), p=HOURLY)

@@ -82,7 +82,7 @@ def _show_alerts(api: Api, query: dict[str, Any], config: Config, as_json: bool)
             note(f"too little data for a baseline{ready}")
         return
     print_alerts(alerts, config.zone) if alerts else print_text("No alerts.\n")
-    print_watching(watching if watching["figures"] else api.get("drift/figures", limit=8), config.zone)
+    print_watching(watching, config.zone)
 
 
 def _show_figures(api: Api, query: dict[str, Any], config: Config, as_json: bool) -> None:

@@ -64,7 +64,7 @@ def _arrivals(trait: Trait) -> Iterator[Mark]:
     daily = np.array([trait.counts[value].reshape(-1, DAY).sum(axis=1) for value in values])
     busy_days = np.flatnonzero(daily.sum(axis=0))
     marked: dict[int, int] = {}
-    for place, day in enumerate(busy_days):
+    for place, day in enumerate(busy_days.tolist()):
         before = daily[:, busy_days[max(place - 7, 0) : place]].sum(axis=1)
         if before.sum() < _LEAST_TASKS:
             continue

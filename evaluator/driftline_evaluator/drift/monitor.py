@@ -37,6 +37,7 @@ class _Progress:
     next_look: int = 0
     last_block: int = -1  # the latest that holds a task
     last_past_block: int = -1  # the same, without tasks that are dated in the future
+    unfinished: int | None = None  # where a pass that was cut short may have had to replay from
 
 
 def update(context: Context, now: datetime, *, replay_from: int | None = None) -> None:
@@ -53,46 +54,62 @@ class _Pass:
         zone = context.settings.timezone
         stored = read_state(context.store, _PROGRESS, {})
         self._progress = _Progress(**stored) if stored.get("zone") == zone else _Progress(zone)
+        self._newest_version = 0
 
     def run(self, replay_from: int | None) -> None:
-        context, progress = self._context, self._progress
-        changes = context.store.rows("drift/changed_days", after=progress.version, zone=progress.zone)
-        changed = {row["day"] for row in changes}
-        for row in changes:
+        progress = self._progress
+        changed = self._take_changes()
+        history = [day for day in changed if not self._today - _LATE_DAYS <= day <= self._today]
+        present = min(progress.last_past_block + 1, self._closed)
+        replays = [each for each in (replay_from, progress.unfinished) if each is not None]
+        if progress.last_block < 0 or not (present >= progress.next_look or history or replays):
+            return
+        if history or replays:
+            progress.unfinished = min([*replays, *(day * DAY + 1 for day in history)])
+            self._save()
+
+        old = summed_days(self._context)
+        new = self._sum(changed, old)
+        replays += [day * DAY + 1 for day in history if new[day].differs_from(old.get(day, DayTotals()))]
+        looks = (min([progress.next_look, *replays]), self._last_look(new, present) + 1)
+        if days := [day for day, totals in new.items() if totals.tasks]:
+            unread = [day for day in days if day in changed or day >= (looks[0] - 1) // DAY]
+            assign_topics(self._context, unread, looks[1] - 1)
+            self._look(days, looks)
+
+        progress.next_look, progress.unfinished = max(progress.next_look, present + 1), None
+        progress.version = max(progress.version, self._newest_version)
+        self._save()
+
+    def _take_changes(self) -> dict[int, int]:
+        """How many rows have changed on each day."""
+        progress = self._progress
+        rows = self._context.store.rows("drift/changed_days", after=progress.version, zone=progress.zone)
+        for row in rows:
             progress.last_block = max(progress.last_block, row["last_block"])
             if row["day"] <= self._today:
                 progress.last_past_block = max(progress.last_past_block, row["last_block"])
-        history = {day for day in changed if not self._today - _LATE_DAYS <= day <= self._today}
-        present = min(progress.last_past_block + 1, self._closed)
-        due = present >= progress.next_look or history or replay_from is not None
-        if progress.last_block < 0 or not due:
-            return
+        self._newest_version = safe_version(max((row["last_version"] for row in rows), default=0))
+        return {row["day"]: row["changed"] for row in rows}
 
-        old = summed_days(context)
-        self._sum(changed, old)
-        new = summed_days(context)
-        rewritten = [day * DAY + 1 for day in history if new[day].differs_from(old.get(day, DayTotals()))]
-        if replay_from is not None:
-            rewritten.append(replay_from)
-        first_look = min([progress.next_look, *rewritten])
-        # Made-up history can be dated in the future. It is looked at, but the next look stays in the present.
-        last_look = progress.last_block + 1 if progress.last_block // DAY > self._today else present
-        days = [day for day, totals in new.items() if totals.tasks]
-        assign_topics(
-            context, [day for day in days if day in changed or day >= (first_look - 1) // DAY], last_look
-        )
-        if days:
-            self._look(days, (first_look, last_look + 1))
+    def _sum(self, changed: dict[int, int], old: dict[int, DayTotals]) -> dict[int, DayTotals]:
+        """The same days a week earlier are summed too, since their rework is now final.
 
-        progress.next_look = max(progress.next_look, present + 1)
-        newest = max((row["last_version"] for row in changes), default=0)
-        progress.version = max(progress.version, safe_version(newest))
-        write_state(context.store, _PROGRESS, asdict(progress))
+        After a change of time zone, every day is.
+        """
+        again = {day - 7 for day in changed} & old.keys() if self._progress.next_look else old.keys()
+        sizes = {day: max(changed.get(day, 0), old.get(day, DayTotals()).tasks) for day in {*changed, *again}}
+        sum_days(self._context, sizes)
+        return summed_days(self._context)
 
-    def _sum(self, changed: set[int], old: dict[int, DayTotals]) -> None:
-        """The same days a week earlier are summed too: their rework is now final."""
-        stale = set(old) if not self._progress.next_look else set()
-        sum_days(self._context, changed | stale | {day - 7 for day in changed if day - 7 in old})
+    def _last_look(self, days: dict[int, DayTotals], present: int) -> int:
+        """Made-up history can be dated in the future, and is looked at. One host's wrong clock is not."""
+        ahead = sum(totals.tasks for day, totals in days.items() if day > self._today)
+        is_history = ahead > 0.1 * sum(totals.tasks for totals in days.values())
+        return self._progress.last_block + 1 if is_history else present
+
+    def _save(self) -> None:
+        write_state(self._context.store, _PROGRESS, asdict(self._progress))
 
     def _look(self, days: list[int], looks: Span) -> None:
         context = self._context

@@ -28,6 +28,7 @@ _JUDGE_FAULTS = {
     "not_found": ("The judge's model or address was not found", "找不到评审模型或其地址"),
     "unapproved": ("The new judge has not been approved", "新的评审模型尚未批准"),
     "rate_limited": ("The judge keeps being rate-limited", "评审模型持续被限流"),
+    "refusing": ("The judge refuses the requests", "评审模型拒绝了请求"),
     "unreachable": ("The judge cannot be reached", "无法连接评审模型"),
 }
 
@@ -44,6 +45,10 @@ class _Breach:
     app: str = ""
     rule: str = ""
     examples: list[str] = field(default_factory=list)
+
+    def continues(self, alert: Alert) -> bool:
+        overlaps = self.since <= (alert.last_seen or alert.since) and alert.since <= self.last_seen
+        return overlaps and (alert.slice, alert.evidence[0].new) == (self.app, self.rule)
 
     def alert(self) -> Alert:
         evidence = cause(self.kind, *self.details, new=self.rule)
@@ -125,30 +130,24 @@ class _Book:
 
 
 def _check_red_lines(context: Context, book: _Book) -> None:
+    store = context.store
+    cursor = read_state(store, _RED_CURSOR, 0)
+    new = store.rows("drift/new_red_lines", after=cursor)[0]
+    for breach in _red_breaches(store.rows("drift/red_lines")) if new["tasks"] else ():
+        book.keep(breach, next((each for each in book.of("red_line") if breach.continues(each)), None))
+    if safe_version(new["last_version"]) > cursor:
+        write_state(store, _RED_CURSOR, safe_version(new["last_version"]))
+
+
+def _red_breaches(hours: list[Row]) -> list[_Breach]:
     """Crossings of one rule with less than a day between them are one alert."""
-    store, gap = context.store, _QUIET_BEFORE_RESOLVED["red_line"]
-    new = store.rows("drift/new_red_lines", after=read_state(store, _RED_CURSOR, 0))[0]
-    if not new["tasks"]:
-        return
     episodes: dict[tuple[str, str], list[list[Row]]] = {}
-    for hour in store.rows("drift/red_lines"):
+    for hour in hours:
         earlier = episodes.setdefault((hour["app"], hour["rule"]), [])
-        if not earlier or hour["first"] - earlier[-1][-1]["last"] > gap:
+        if not earlier or hour["first"] - earlier[-1][-1]["last"] > _QUIET_BEFORE_RESOLVED["red_line"]:
             earlier.append([])
         earlier[-1].append(hour)
-    for breach in (_red_breach(hours) for each in episodes.values() for hours in each):
-        same_rule = (
-            each
-            for each in book.of("red_line")
-            if (each.slice, each.evidence[0].new) == (breach.app, breach.rule)
-        )
-        overlapping = (
-            each
-            for each in same_rule
-            if breach.since <= (each.last_seen or each.since) and each.since <= breach.last_seen
-        )
-        book.keep(breach, next(overlapping, None))
-    write_state(store, _RED_CURSOR, safe_version(new["last_version"]))
+    return [_red_breach(episode) for each in episodes.values() for episode in each]
 
 
 def _red_breach(hours: list[Row]) -> _Breach:

@@ -7,7 +7,7 @@ from typing import Literal
 from pydantic import BaseModel
 
 from driftline_evaluator.context import Context
-from driftline_evaluator.drift.clock import start_of
+from driftline_evaluator.drift.clock import WEEK, start_of
 from driftline_evaluator.drift.detect.incidents import Incident, rule_for, speaks_for
 from driftline_evaluator.drift.detect.readiness import Readiness, readiness
 from driftline_evaluator.drift.detect.series import Series, SeriesKey
@@ -50,10 +50,14 @@ def save_states(
 ) -> None:
     zone = context.settings.zone
     figures = []
-    for each in sorted(series, key=lambda each: list(WATCHED).index(each.key.metric)):
-        if each.key.metric != TOPIC_SHARE:
+    overall = {each.key.metric: each for each in series if each.key.dimension == "all"}
+    for own in sorted(series, key=lambda each: list(WATCHED).index(each.key.metric)):
+        if own.key.metric != TOPIC_SHARE:
+            # An app or a model that is all of the traffic is watched as that.
+            is_everything = not own.share[-1] and own.between((look - WEEK, look)).any()
+            each = overall.get(own.key.metric, own) if is_everything else own
             found = readiness(each, rule_for(each.key, incidents, policy.baseline), policy.budget, look)
-            figures.append(_state(each.key, found, incidents, zone))
+            figures.append(_state(own.key, found, incidents, zone))
     write_state(context.store, _STATES, States(as_of=start_of(look, zone), figures=figures).model_dump())
 
 

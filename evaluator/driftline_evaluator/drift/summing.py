@@ -1,6 +1,6 @@
 """Keeps each day's sums up with its tasks and verdicts."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -11,7 +11,7 @@ from driftline_evaluator.drift.watched import LOG_SCALE
 from driftline_evaluator.scope import Scope
 from driftline_sql.store import next_version
 
-_DAYS_AT_ONCE = 31
+_DAYS_AT_ONCE, _TASKS_AT_ONCE = 62, 20_000
 _TASKS_IN_FLIGHT_SECONDS = 60
 
 
@@ -41,9 +41,11 @@ def summed_days(context: Context) -> dict[int, DayTotals]:
     return {row["day"]: DayTotals(row["tasks"], row["decided"]) for row in context.store.rows("drift/days")}
 
 
-def sum_days(context: Context, days: Iterable[int]) -> None:
+def sum_days(context: Context, sizes: Mapping[int, int]) -> None:
+    """`sizes` has each day with about how many tasks it holds."""
     store = context.store
-    for span in runs_of_days(days, _DAYS_AT_ONCE):
+    longest = min(_TASKS_AT_ONCE // max([1, *sizes.values()]), _DAYS_AT_ONCE)
+    for span in runs_of_days(sizes, longest):
         parameters = span_parameters(context, span) | {"version": next_version()}
         store.run("drift/sum_figures", **parameters, log_scale=LOG_SCALE)
         store.run("drift/sum_traits", **parameters)

@@ -130,10 +130,11 @@ def test_a_young_store_says_when_it_will_be_ready_in_its_own_zone(make_context):
     api = LocalApi(context)
     assert api.get("drift/figures")["state"] == "too_little_data"
     assert api.get("drift/series", metric="success_rate")["points"] == api.get("drift/topics")["topics"] == []
-    seed_task_rows(context, task_rows(0, 4))
+    seed_task_rows(context, [*task_rows(0, 4), {"started": day(9000)}])
     assert alerts_at(context, 4.1) == []
     watching = api.get("drift/figures")
     assert (watching["state"], days_in(watching["ready_at"])) == ("learning", pytest.approx(7 - 8 / 24))
+    assert api.get("drift/figures", dimension="app", slice="default")["figures"][0]["state"] == "learning"
     assert "stable" not in {each["state"] for each in watching["figures"]}
 
 
@@ -272,3 +273,14 @@ def test_a_pin_compares_with_its_period_across_a_long_gap(context, api):
     assert (round(days_in(alert["since"])), alert["before"]) == (100, pytest.approx(0.8, abs=0.04))
     api.post("drift/pin", {"pin": None})
     assert api.get("drift/alerts")["alerts"] == []
+
+
+@slow
+def test_a_pass_that_is_cut_short_loses_no_history(context, monkeypatch):
+    seed_task_rows(context, swap(12, 19))
+    assert alerts_at(context, LATER) == []
+    seed_task_rows(context, swap(0, 12))
+    with monkeypatch.context() as patch, pytest.raises(ZeroDivisionError):
+        patch.setattr("driftline_evaluator.drift.monitor.load_series", lambda *_: 1 / 0)
+        alerts_at(context, LATER)
+    assert len(alerts_at(context, LATER)) == 1

@@ -24,6 +24,7 @@ from driftline_evaluator.drift.topics.report import TopicReport, topic_report
 from driftline_evaluator.drift.watched import WATCHED
 from driftline_evaluator.errors import BadInput, NotFound
 from driftline_evaluator.scope import EARLIEST, LATEST, Scope
+from driftline_evaluator.suites.stored.cases import case_questions
 
 _MOST_DAYS = 731
 
@@ -180,11 +181,9 @@ def figures(context: Context, query: FiguresQuery) -> Figures:
         each.alert.is_open and not each.alert.improvement for each in context.shared(Ledger).entries()
     )
     seen = {each.state for each in states.figures if each.dimension == "all"}
-    order: tuple[State, ...] = ("stable", "learning")
-    state = "alerting" if open_alerts else next((each for each in order if each in seen), "too_little_data")
     ready_at = min((each.ready_at for each in states.figures if each.ready_at), default=None)
     return Figures(
-        state=state,
+        state=_overall_state(open_alerts, seen),
         as_of=states.as_of,
         ready_at=None if "stable" in seen else ready_at,
         open_alerts=open_alerts,
@@ -235,12 +234,16 @@ def diff(context: Context, query: DiffQuery) -> Diff:
 @operation("GET", "drift/topics")
 def topics(context: Context, query: TopicsQuery) -> TopicReport:
     """Topics with their share in the period's last week and before it, and their cases in the eval sets."""
-    report = topic_report(context, _span(context, query), query.app, _case_questions(context))
+    report = topic_report(context, _span(context, query), query.app, case_questions(context))
     return replace(report, topics=report.topics[query.offset : query.offset + query.limit])
 
 
-def _case_questions(context: Context) -> list[str]:
-    return []
+def _overall_state(open_alerts: int, seen: set[State]) -> State:
+    if open_alerts:
+        return "alerting"
+    if "stable" in seen:
+        return "stable"
+    return "learning" if "learning" in seen else "too_little_data"
 
 
 def _matches(alert: Alert, query: AlertsQuery) -> bool:

@@ -66,7 +66,7 @@ def _slices(dense: dict[SeriesKey, Floats], first: int) -> Iterator[Series]:
         share = traffic[key] / everything
         if key.dimension not in ("all", "asset"):
             share[share > 1 - 1e-9] = 0
-        if share.any():
+        if key.value or key.dimension == "all" or share.any():
             yield Series(key, first, sums, share)
 
 
@@ -88,4 +88,4 @@ def _recent(weights: Floats) -> Floats:
     running = weights.cumsum()
     depth = BASELINE_DAYS * DAY
     running[depth:] -= running[:-depth].copy()
-    return np.maximum(running, 0)
+    return np.asarray(np.maximum(running, 0))

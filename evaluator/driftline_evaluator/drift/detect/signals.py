@@ -50,7 +50,7 @@ class Signal:
 
 
 def next_signal(series: Series, rule: BaselineRule, budget: float, looks: Span) -> Signal | None:
-    if series.is_flat:
+    if series.is_flat or not series.share.any():
         return None
     watched = WATCHED[series.key.metric]
     comparer = Comparer(series, rule, watched.step, looks[0] - LONGEST_WINDOW)

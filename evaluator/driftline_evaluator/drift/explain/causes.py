@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
 from driftline_evaluator.context import Context
-from driftline_evaluator.drift.alert import Cause
+from driftline_evaluator.drift.alert import Cause, Kind
 from driftline_evaluator.drift.clock import DAY, WEEK, block_of, day_start, start_of
 from driftline_evaluator.drift.detect.incidents import Incident
 from driftline_evaluator.drift.detect.series import SeriesKey
@@ -21,6 +21,12 @@ from driftline_evaluator.stats.intervals import proportion
 _PRODUCT_TRAITS = ("model", "fingerprint", "prompt", "tools", "release")
 _LEAST_SHIFT = 0.15  # of an app's tasks, going over to another model, prompt or release
 _MOST_TOPICS = 3
+_ASSETS_OWN_DOING: dict[str, Kind] = {
+    "tool_success_rate": "prompt_or_tool_change",
+    "tool_latency_ms": "prompt_or_tool_change",
+    "mrr": "knowledge_base_update",
+    "ndcg": "knowledge_base_update",
+}
 
 
 @dataclass(frozen=True)
@@ -65,7 +71,10 @@ def find_causes(context: Context, case: Case) -> list[Cause]:
     if WATCHED[case.lead.metric].scale == "share":
         return data + recorded
     if not recorded and not _topics_account_for_it(context, case):
-        recorded.append(wording.same_name(_usual_model(case, traits, blocks[1])))
+        if kind := _ASSETS_OWN_DOING.get(case.lead.metric):
+            recorded.append(wording.asset_changed(kind, case.lead.value))
+        else:
+            recorded.append(wording.same_name(_usual_model(case, traits, blocks[1])))
     return recorded + data
 
 

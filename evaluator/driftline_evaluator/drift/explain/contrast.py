@@ -144,7 +144,7 @@ class Contrast:
         """Values from a judge or rubric that only one side has are left out."""
         key = SeriesKey(CATEGORY_SHARE) if self._key.metric == CATEGORY_SHARE else self._key
         rows = self._context.store.rows("drift/cells", **self._parameters(), **slice_parameters(key))
-        cells = [_Cell(**row | {"sums": Sums(*row["sums"])}) for row in rows]
+        cells = [_Cell(sums=Sums(*row.pop("sums")), **row) for row in rows]
         instruments = _grouped(cells, lambda cell: cell.instrument)
         return [cell for cell in cells if all(side.n for side in instruments[cell.instrument])]
 
@@ -152,9 +152,7 @@ class Contrast:
         if self._key.dimension != "all":
             return {}
         rows = self._context.store.rows("drift/asset_cells", **self._parameters(), metric=self._key.metric)
-        return _grouped(
-            [_Cell(**row | {"sums": Sums(*row["sums"])}) for row in rows], lambda cell: cell.asset
-        )
+        return _grouped([_Cell(sums=Sums(*row.pop("sums")), **row) for row in rows], lambda cell: cell.asset)
 
     def _topic_cells(self) -> list[_Cell]:
         before, cells = set(self._periods.before), []

@@ -79,10 +79,14 @@ def titles(
 ) -> tuple[str, str]:
     figure, old, new = figure_name(metric), show(metric, before), show(metric, after)
     verb, verb_zh = ("rose", "升至") if direction == "up" else ("fell", "降至")
-    of_tasks = dimension == "asset" and metric not in _OWN_FIGURES
-    where = f" {'of tasks that use' if of_tasks else 'for ' + dimension} “{name}”" if name else ""
-    where_zh = f"{_DIMENSIONS_ZH[dimension]}“{name}”的" if name else ""
-    where_zh = f"使用“{name}”的任务的" if of_tasks else where_zh
+    if dimension == "all":
+        where = where_zh = ""
+    elif dimension == "asset" and metric not in _OWN_FIGURES:
+        where, where_zh = f" of tasks that use “{name}”", f"使用“{name}”的任务的"
+    elif name:
+        where, where_zh = f" for {dimension} “{name}”", f"{_DIMENSIONS_ZH[dimension]}“{name}”的"
+    else:
+        where, where_zh = f" outside the watched {dimension} slices", f"其他{_DIMENSIONS_ZH[dimension]}的"
     return (
         f"{figure.title}{where} {verb} from {old} to {new}",
         f"{where_zh}{figure.title_zh}从 {old} {verb_zh} {new}",
@@ -138,6 +142,11 @@ def tool_failing(tool: str, before: float | None, after: float | None) -> Cause:
     old, new = show("tool_success_rate", before), show("tool_success_rate", after)
     text = f"{tool} succeeds on {new} of its calls, down from {old}"
     return cause("tool_failure", text, f"{tool} 的调用成功率由 {old} 降至 {new}", "asset", new=tool)
+
+
+def asset_changed(kind: Kind, asset: str) -> Cause:
+    text = f"{asset} itself seems to behave differently; no recorded change accounts for it"
+    return cause(kind, text, f"{asset} 本身的表现似乎变了；没有已记录的变更能够解释", "asset", new=asset)
 
 
 def unknowns_moved(before: float | None, after: float | None) -> Cause:

@@ -1,5 +1,5 @@
 -- The days whose tasks or verdicts were written after a version.
-SELECT intDiv(block, 4) AS day, max(block) AS last_block, max(version) AS last_version
+SELECT intDiv(block, 4) AS day, count() AS changed, max(block) AS last_block, max(version) AS last_version
 FROM (
     SELECT
         version,

@@ -1,3 +1,3 @@
-SELECT max(version) AS last_version, count() AS tasks
+SELECT max(version) AS last_version, countIf(has(crossings.line, 'red')) AS tasks
 FROM tasks
-WHERE version > {after:UInt64} AND has(crossings.line, 'red')
+WHERE version > {after:UInt64}

@@ -27,3 +27,4 @@ FROM (
     GROUP BY metric, block, asset, app, category, model, instrument, cluster
 )
 GROUP BY metric, block, asset, app, category, model, instrument
+SETTINGS max_bytes_before_external_group_by = 400000000
