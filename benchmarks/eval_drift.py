@@ -78,6 +78,7 @@ def report_fall(name, trials, *, target=False):
     figure(f"{name}: median delay", days(delays), *(("at most 3 days", met) if target else ()))
     figure("  found within 3 days", share([each <= 3 for each in delays]))
     figure("  90th percentile", days(delays, 0.9))
+    figure("  found before the run ends", share(np.isfinite(delays)))
     figure("  no second alert", share(single))
     figure("  daily test: median delay", days(daily))
 
@@ -98,6 +99,7 @@ def simulated(rng, runs):
     report_fall("reported outcomes", trials(28, fall=0.1), target=True)
     report_fall("with the rhythm and sessions", trials(35, runs // 2, fall=0.1, rhythm=True))
     report_fall("judge: 20% sample, 85% right", trials(70, runs // 4, judged=True, fall=0.1))
+    report_fall("that judge, a fall to 0.55", trials(35, runs // 4, judged=True, fall=0.25))
     for name, judged in (("reported outcomes", False), ("that judge", True)):
         [(series, _)] = trials(BASELINE_DAYS + 1, 1, judged=judged)
         success = next(

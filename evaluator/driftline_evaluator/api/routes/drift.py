@@ -24,7 +24,6 @@ from driftline_evaluator.drift.topics.report import TopicReport, topic_report
 from driftline_evaluator.drift.watched import WATCHED
 from driftline_evaluator.errors import BadInput, NotFound
 from driftline_evaluator.scope import EARLIEST, LATEST, Scope
-from driftline_evaluator.suites.stored.cases import case_questions
 
 _MOST_DAYS = 731
 
@@ -234,6 +233,8 @@ def diff(context: Context, query: DiffQuery) -> Diff:
 @operation("GET", "drift/topics")
 def topics(context: Context, query: TopicsQuery) -> TopicReport:
     """Topics with their share in the period's last week and before it, and their cases in the eval sets."""
+    from driftline_evaluator.suites.stored.cases import case_questions  # slow to load, and only needed here
+
     report = topic_report(context, _span(context, query), query.app, case_questions(context))
     return replace(report, topics=report.topics[query.offset : query.offset + query.limit])
 
