@@ -31,7 +31,8 @@ local text = table.concat(words, " ")
 request = function()
   number = number + 1
   local content = os.time() .. " " .. number .. " " .. text
-  return wrk.format("POST", nil, nil, '{"model":"gpt-4o","messages":[{"role":"user","content":"' .. content .. '"}]}')
+  local body = '{"model":"gpt-4o","messages":[{"role":"user","content":"' .. content .. '"}]}'
+  return wrk.format("POST", nil, nil, body)
 end
 """
 

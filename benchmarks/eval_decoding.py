@@ -7,12 +7,14 @@ import warnings
 from collections import Counter
 from pathlib import Path
 
+from benchmarks.bench_ingest import open_data
 from benchmarks.report import figure, heading, require_data
-from driftline.config import load_config
-from driftline_evaluator.api.connect import connect
+from driftline_evaluator.api.local import LocalApi
+from driftline_evaluator.records.bodies import Bodies
+from driftline_evaluator.records.reader import RecordReader, body_hashes
 from tests.support.proxy import RunningProxy
 from tests.support.sdk_reading import SdkReader, as_reading, in_random_pieces, replay, replaying
-from tests.support.wire import stored_calls, wire_rows
+from tests.support.wire import drain, stored_calls, wire_rows
 
 OWN_PROVIDERS = ("openai-chat", "openai-responses", "anthropic")
 OF_THE_RUN = ("id", "time", "url", "duration_ms", "first_token_ms", "session_id", "task_id", "category")
@@ -27,8 +29,9 @@ def record(data, rows, cut):
     """What the clients received, and the stored calls."""
     with replaying(rows, cut) as upstream, RunningProxy(data, "--upstream", upstream.url) as proxy:
         received = replay(proxy, rows)
-    with connect(load_config(data=data)) as api:
-        calls = sorted(stored_calls(api), key=lambda call: int(call["category"]))
+    with open_data(data) as context:
+        drain(context)
+        calls = sorted(stored_calls(LocalApi(context)), key=lambda call: int(call["category"]))
     assert len(calls) == len(rows), f"{len(calls)} calls for {len(rows)} exchanges"
     return received, calls
 
@@ -57,8 +60,10 @@ def compare_with_sdks(rows, calls):
 
 
 def rebuilt_requests(data, calls):
-    with connect(load_config(data=data)) as api:
-        return [api.get("calls/detail", id=call["id"])["request"] for call in calls]
+    with open_data(data) as context:
+        rows = {row["id"]: row for row in context.store.select("SELECT * FROM calls FINAL")}
+        reader = RecordReader(Bodies(context.store, map(body_hashes, rows.values())))
+        return [reader.request(rows[call["id"]]) for call in calls]
 
 
 def content(call):

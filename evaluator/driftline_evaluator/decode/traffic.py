@@ -27,6 +27,7 @@ class TrafficDecoder:
     """A call may come out twice under one id, the second time with its late answer."""
 
     def __init__(self, source: str = "proxy", body_limit: int = DEFAULT_LIMIT) -> None:
+        self.unpacked_bytes = 0  # of all the exchanges so far
         self._source = source
         self._body_limit = body_limit
         self._mcp = McpDecoder()
@@ -68,6 +69,7 @@ class TrafficDecoder:
 
     def _take_exchange(self, exchange: Exchange) -> list[Call]:
         opened = open_exchange(exchange, self._source, self._body_limit)
+        self.unpacked_bytes += len(opened.request.data) + len(opened.response.data)
         if is_mcp_exchange(opened):
             return self._mcp.take_exchange(opened)
         if exchange.opening.method == "POST" and (found := find_dialect(opened.path, mapping(opened.body))):

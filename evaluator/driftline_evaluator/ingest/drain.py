@@ -4,14 +4,13 @@ import gc
 import logging
 import threading
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager
 
 from driftline_evaluator.context import Context
-from driftline_evaluator.decode.traffic import Traffic, TrafficDecoder
+from driftline_evaluator.decode.traffic import TrafficDecoder
 from driftline_evaluator.histories.reports import ReportReader
-from driftline_evaluator.ingest.saving import save_each
-from driftline_evaluator.model.calls import Call
+from driftline_evaluator.ingest.saving import decoded_in_parts, raw_forms, save_each
 from driftline_proxy.capture import Captured, Exchange, Report
 from driftline_proxy.spool.reader import SpoolReader
 from driftline_proxy.spool.status import SpoolStatus
@@ -52,21 +51,12 @@ class Drain:
         traffic = [item for item in items if not isinstance(item, Report)]
         # While a backlog drains, the clock is that of the traffic.
         now = _time_of(items[-1]) if items else started
-        calls = self._decode(traffic) + self._decoder.overdue(now)
-        save_decoded(self._context, self._decoder, calls, traffic)
+        for calls in decoded_in_parts(self._decoder, traffic, now):
+            save_each(self._context, calls, raw_forms(self._decoder, traffic))
         self._take_reports([item for item in items if isinstance(item, Report)])
         self._reader.commit(hold=self._decoder.held())
         self.reached = min(now, started)
         return len(items)
-
-    def _decode(self, traffic: list[Traffic]) -> list[Call]:
-        calls: list[Call] = []
-        for item in traffic:
-            try:
-                calls += self._decoder.take(item)
-            except Exception as error:  # it could not even be kept raw
-                logger.error("skipped a spool item that failed with %s", type(error).__name__)
-        return calls
 
     def _take_reports(self, reports: list[Report]) -> None:
         if not reports:
@@ -97,14 +87,3 @@ def _collector_paused() -> Iterator[None]:
 
 def _time_of(item: Captured) -> float:
     return item.ended if isinstance(item, Exchange) else item.time
-
-
-def save_decoded(
-    context: Context, decoder: TrafficDecoder, calls: list[Call], traffic: Sequence[Traffic]
-) -> None:
-    def raw_form(call_id: str, cause: str) -> list[Call]:
-        same = [item for item in traffic if isinstance(item, Exchange) and item.opening.id == call_id]
-        return decoder.keep_raw(same[0], cause) if same else []
-
-    latest = {call.facts.id: call for call in calls}
-    save_each(context, list(latest.values()), raw_form)

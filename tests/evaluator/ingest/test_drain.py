@@ -9,7 +9,9 @@ import pytest
 
 from driftline_evaluator.api.local import LocalApi
 from driftline_evaluator.decode import registry
+from driftline_evaluator.decode.traffic import TrafficDecoder
 from driftline_evaluator.ingest.drain import Drain
+from driftline_evaluator.ingest.saving import decoded_in_parts
 from driftline_proxy.capture import Ending, Transport
 from driftline_proxy.spool.recording import Recording
 from driftline_proxy.spool.writer import SpoolWriter
@@ -90,14 +92,15 @@ def test_nothing_is_stored_unmasked(make_context):
     assert not files_holding(context.settings.data, KEY)
 
 
-def test_store_that_is_down_loses_nothing(context, api):
+@pytest.mark.parametrize("table", ["calls", "bodies"])
+def test_store_that_is_down_loses_nothing(context, api, table):
     spool(context.settings.spool_folder, [said("one"), said("two")])
-    context.store.execute("RENAME TABLE calls TO elsewhere")
+    context.store.execute(f"RENAME TABLE {table} TO elsewhere")
     for _ in range(2):
         with pytest.raises(StoreError):
             context.shared(Drain).run()
     assert context.shared(Drain).status().waiting_bytes > 0
-    context.store.execute("RENAME TABLE elsewhere TO calls")
+    context.store.execute(f"RENAME TABLE elsewhere TO {table}")
     drain(context)
     assert sorted(call["text"] for call in stored_calls(api)) == ["one", "two"]
     assert api.get("ingest/status")["spool"]["waiting_bytes"] == 0
@@ -115,6 +118,13 @@ def test_poisonous_records_block_nothing(context, api):
     assert (
         unstorable["decode_error"] and api.get("calls/detail", id=unstorable["id"])["raw"]["request"] == deep
     )
+
+
+def test_small_packed_bodies_are_not_all_unpacked_at_once():
+    bomb = gzip.compress(b"x" * (40 << 20), 1)
+    bombs = [exchange("https://h/x", bomb, "", headers={"content-encoding": "gzip"}) for _ in range(4)]
+    parts = [[call.facts.truncated for call in part] for part in decoded_in_parts(TrafficDecoder(), bombs, 0)]
+    assert parts == [[True] * 3, [True]]
 
 
 def test_request_past_the_limit_keeps_its_reply(context):

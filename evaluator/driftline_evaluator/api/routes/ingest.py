@@ -1,5 +1,6 @@
 """Taking in traffic, and how that is going."""
 
+import math
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 
@@ -8,8 +9,9 @@ from pydantic import Field
 from driftline_evaluator.api.operation import Input, operation
 from driftline_evaluator.context import Context
 from driftline_evaluator.decode.traffic import TrafficDecoder
-from driftline_evaluator.ingest.drain import Drain, save_decoded
+from driftline_evaluator.ingest.drain import Drain
 from driftline_evaluator.ingest.redecode import Redecoded, redecode
+from driftline_evaluator.ingest.saving import decoded_in_parts, raw_forms, save_each
 from driftline_evaluator.ingest.sent_exchanges import SentExchange, as_traffic
 from driftline_evaluator.records.reader import call_rows
 from driftline_evaluator.scope import Scope
@@ -69,15 +71,14 @@ def status(context: Context, request: StatusQuery) -> IngestStatus:
 def add_exchanges(context: Context, request: Exchanges) -> SavedExchanges:
     """Decode and store HTTP exchanges that another tool recorded. The counts are of calls."""
     decoder, traffic = TrafficDecoder("har", context.settings.body_limit), as_traffic(request.exchanges)
-    decoded = [call for item in traffic for call in decoder.take(item)] + decoder.overdue(float("inf"))
-    calls = {call.facts.id: call for call in decoded}
-    stored = {
-        row["id"]
-        for row in call_rows(context.store, [(call.facts.time, each) for each, call in calls.items()])
-    }
-    new = [call for each, call in calls.items() if each not in stored]
-    save_decoded(context, decoder, new, traffic)
-    return SavedExchanges(added=len(new), unchanged=len(stored))
+    added, unchanged = set[str](), set[str]()
+    for calls in decoded_in_parts(decoder, traffic, now=math.inf):
+        stored = call_rows(context.store, [(call.facts.time, call.facts.id) for call in calls])
+        unchanged |= {row["id"] for row in stored} - added
+        new = [call for call in calls if call.facts.id not in unchanged]
+        save_each(context, new, raw_forms(decoder, traffic))
+        added |= {call.facts.id for call in new}
+    return SavedExchanges(len(added), len(unchanged))
 
 
 @operation("POST", "ingest/redecode")
