@@ -18,8 +18,8 @@ from driftline_evaluator.suites.download import Download, uploaded
 from driftline_evaluator.suites.export.picking import Selection
 from driftline_evaluator.suites.export.traffic_questions import common_questions, starter_records
 from driftline_evaluator.suites.export.workbook import new_workbook
-from driftline_evaluator.suites.stored import runs
 from driftline_evaluator.suites.stored.cases import StoredCase, StoredSuites
+from driftline_evaluator.suites.stored.runs import RunSummary, summary_of, track_of
 
 Name = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=200)]
 _STARTER_QUESTIONS = 20
@@ -71,7 +71,7 @@ class SuiteSummary:
     cases: int  # 0 for a file that was only ever run from the command line
     proposed: int
     runs: int
-    last_run: runs.RunSummary | None
+    last_run: RunSummary | None
 
 
 @dataclass(frozen=True)
@@ -99,8 +99,11 @@ def list_suites(context: Context, request: Page) -> Suites:
     """Every suite with its latest run, and the names of the targets that the config offers."""
     rows = context.store.rows("suites/names", **request.model_dump())
     found = context.store.rows_for("suites/runs_by_id", [row["last_run"] for row in rows])
-    latest = {row["id"]: runs.summary_of(row) for row in found}
-    suites = [SuiteSummary(**row | {"last_run": latest.get(row["last_run"])}) for row in rows]
+    latest = {row["id"]: summary_of(row) for row in found}
+    suites = [
+        SuiteSummary(row["name"], row["cases"], row["proposed"], row["runs"], latest.get(row["last_run"]))
+        for row in rows
+    ]
     return Suites(suites, list(context.settings.suites.targets), context.settings.suites.contract is not None)
 
 
@@ -172,10 +175,10 @@ def starter(context: Context, request: StarterRequest) -> Download:
 def lint_suite(context: Context, request: OfSuite) -> list[Advice]:
     """Whether a stored suite is real, varied and hard."""
     cases = context.shared(StoredSuites).suite(request.suite).cases
-    return lint(cases, runs.track_of(context, request.suite, [case.question for case in cases]))
+    return lint(cases, track_of(context, request.suite, [case.question for case in cases]))
 
 
 @operation("POST", "suites/track")
 def track(context: Context, request: Questions) -> Track:
     """Which of these questions people really asked, and how the suite's latest runs went."""
-    return runs.track_of(context, request.suite, request.questions)
+    return track_of(context, request.suite, request.questions)

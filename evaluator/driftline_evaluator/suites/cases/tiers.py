@@ -37,7 +37,9 @@ _EVERYTHING = re.compile(
     r"|must pass|pass(?:/fail)?|true|yes|exact|是(?:/否)?|命中|包含"
     r"|(?:必须|全部|完全|全)+(?:通过|满足|命中|匹配|符合|包含)?|通过(?:/不通过)?|一票否决|零容忍"
 )
-_VALUE = re.compile(r"(-?(?:\d+\.?\d*|\.\d+)(?:e[-+]?\d+)?) ?(?:(%)|分? ?(?:/|out of|of|\(?满分) ?(\d+))?")
+_VALUE = re.compile(
+    r"(-?(?:\d+\.?\d*|\.\d+)(?:e[-+]?\d+)?) ?(?:(%)|分? ?(?:/|out of|of|\(?满分) ?(1|5|10|100)(?![\d.%]))?"
+)
 _AROUND_VALUE = re.compile(
     r"at least|or (?:more|above|higher)|min|points?|score|不低于|大于等于|大于|至少|及?以上|得?分|通过|[≥>=]"
 )

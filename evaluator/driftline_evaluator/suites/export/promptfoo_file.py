@@ -50,9 +50,12 @@ providers:
         Authorization: 'Bearer {{env.DRIFTLINE_TARGET_API_KEY or "none"}}'
         x-driftline-check: '1'
       body: >-
-        {"model": "{{env.DRIFTLINE_TARGET_MODEL}}", "messages": {{prompt}}{% if tools %}, "tools": {{tools}}{% endif %} }
+        {"model": "{{env.DRIFTLINE_TARGET_MODEL}}", "messages": {{prompt}}
+        {% if tools %}, "tools": {{tools}}{% endif %} }
       validateStatus: status === 200
-      transformResponse: 'json.choices[0].message.tool_calls?.length ? json.choices[0].message : json.choices[0].message.content ?? ""'
+      transformResponse: >-
+        json.choices[0].message.tool_calls?.length
+        ? json.choices[0].message : json.choices[0].message.content ?? ""
 defaultTest:
   assert:
     - type: javascript
@@ -92,13 +95,20 @@ def appended_promptfoo_file(source: str, records: Sequence[Json], replay: Replay
     )
     if not tests.value:
         start = tests.start_mark.index
-        return f"{source[:start].rstrip()}\n{textwrap.indent(added, '  ')}{source[tests.end_mark.index :].lstrip()}"
+        after = source[tests.end_mark.index :].lstrip()
+        return f"{source[:start].rstrip()}\n{textwrap.indent(added, '  ')}{after}"
     if not isinstance(tests, yaml.SequenceNode) or tests.flow_style:
         raise BadInput(f"{name}: `tests` is not a list with a dash for each test, so nothing can be added")
-    is_last = not source[tests.end_mark.index :].strip()
-    end = len(source) if is_last else tests.end_mark.index - tests.end_mark.column
+    end = (source + "\n").index("\n", _last_value(tests).end_mark.index - 1) + 1
     indent = " " * (tests.value[0].start_mark.column - 2)
     return f"{source[:end].rstrip()}\n{textwrap.indent(added, indent)}{source[end:]}"
+
+
+def _last_value(node: yaml.Node) -> yaml.Node:
+    """A block's own end lies past any comment that follows it."""
+    if not isinstance(node, yaml.CollectionNode) or node.flow_style:
+        return node
+    return _last_value(node.value[-1][1] if isinstance(node, yaml.MappingNode) else node.value[-1])
 
 
 def _tests(source: str, name: str) -> yaml.Node:

@@ -11,7 +11,10 @@ from driftline_evaluator.suites.personal_data import replace_personal
 
 _NAME = r"[A-Z][a-z]{1,20}(?: [A-Z][a-z]{1,20}){0,2}"
 _FIELD = r"""\\?["']\s*:\s*\\?["']"""
-_SURNAMES = "王李张刘陈杨黄赵吴周徐孙马朱胡郭何林罗郑梁谢宋唐许韩冯邓曹彭曾肖田董潘袁蔡蒋余杜叶程魏苏吕丁卢姚沈钟姜崔谭陆范汪廖石金贾夏邹熊孟秦邱侯江尹薛"
+_SURNAMES = (
+    "王李张刘陈杨黄赵吴周徐孙马朱胡郭何林罗郑梁谢宋唐许韩冯邓曹彭曾肖田董潘袁"
+    "蔡蒋余杜叶程魏苏吕丁卢姚沈钟姜崔谭陆范汪廖石金贾夏邹熊孟秦邱侯江尹薛"
+)
 _NAMES = re.compile(
     rf"(?:(?i:my (?:full |first |last )?name is|name:)|\b(?:Mr|Mrs|Ms|Dr)\.?) ({_NAME})"
     rf"|(?i:(?:first|last|full|given|family|customer|passenger|contact)_?name){_FIELD}([^\"'\\]{{2,40}})"

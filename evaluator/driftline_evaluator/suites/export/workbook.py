@@ -59,6 +59,7 @@ def new_workbook(records: Sequence[Json], language: Language | None = None) -> b
 def appended_workbook(content: bytes, records: Sequence[Json], name: str) -> bytes:
     """Adds rows below the user's own, and leaves their cells, formats and other sheets as they are."""
     import openpyxl
+    from openpyxl.styles import Alignment
 
     try:
         book = openpyxl.load_workbook(io.BytesIO(content), rich_text=True)
@@ -74,7 +75,7 @@ def appended_workbook(content: bytes, records: Sequence[Json], name: str) -> byt
                 sheet.cell(top, positions[column], _heading(column, language))
             cell = sheet.cell(number, positions[column], text)
             cell.data_type, cell.number_format = "s", "@"
-            cell.alignment = openpyxl.styles.Alignment(vertical="top", wrap_text=column in _PROSE)
+            cell.alignment = Alignment(vertical="top", wrap_text=column in _PROSE)
     output = io.BytesIO()
     book.save(output)
     return output.getvalue()

@@ -57,7 +57,7 @@ class Term(BaseModel):
         if self.pattern:
             for searched in dict.fromkeys([text.strip(), unicodedata.normalize("NFKC", text.strip())]):
                 for found in compile_pattern(self.pattern).finditer(searched):
-                    yield searched, *found.span()
+                    yield searched, found.start(), found.end()
 
 
 @lru_cache(maxsize=16)

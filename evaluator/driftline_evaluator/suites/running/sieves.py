@@ -42,7 +42,7 @@ class Sieve:
         )
         lines = self.contract.lines_for(self.case.category)
         self._rule_lines(attempt, reply, [each for each in lines if each.line == "red"])
-        if attempt.verdict == "fail":
+        if attempt.lines:
             return
         if self._is_expected_handoff(reply):
             attempt.stage = "scope"

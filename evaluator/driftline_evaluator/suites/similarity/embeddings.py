@@ -4,6 +4,7 @@ import os
 import threading
 from collections.abc import Callable
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -74,7 +75,7 @@ class _Local:
             raise BadInput(
                 "a local embedding model needs the extra: pip install 'driftline[local]'"
             ) from None
-        self._tokenizer = Tokenizer.from_file(_model_file(model, ("tokenizer.json",)))
+        self._tokenizer: Any = Tokenizer.from_file(_model_file(model, ("tokenizer.json",)))
         self._tokenizer.no_padding()
         self._tokenizer.enable_truncation(_WINDOW_TOKENS)
         weights = _model_file(model, _ONNX_FILES)

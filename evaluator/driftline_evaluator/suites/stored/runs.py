@@ -36,7 +36,7 @@ class RunSummary:
 
 
 def save_run(context: Context, run: Run) -> None:
-    """Answers are masked as recorded traffic is. The run's own row comes last, so that none shows half stored."""
+    """Answers are masked as traffic is. The run's own row comes last, so that none shows half stored."""
     masker, results = Masker(context.settings.privacy), []
     for position, case in enumerate(run.cases):
         result = case.model_dump(mode="json")
