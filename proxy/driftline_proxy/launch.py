@@ -75,7 +75,8 @@ class Redirection:
             "port": 0,
             "workers": 1,
             "token": None,
-            "upstreams": {**settings.upstreams, **self.upstreams},
+            # Built-in routes are spelt out, so that none gives way to the default upstream.
+            "upstreams": {**settings.routes, **settings.upstreams, **self.upstreams},
             "intercept_port": 0 if intercept else None,
             "intercept_hosts": [*settings.intercept_hosts, *hosts, *replaced],
         }

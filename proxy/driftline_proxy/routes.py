@@ -14,6 +14,7 @@ DEFAULT_ROUTE = "default"
 _FIRST_SEGMENT = re.compile(r"/([^/?]*)")
 _ABSOLUTE_FORM = re.compile(r"[A-Za-z][A-Za-z0-9+.-]*://[^/?]*/?")
 _DOT_DOT = re.compile(r"[/\\]\.\.(?:[/\\;]|$)")
+_HAS_OPENAI_PATHS = re.compile(r"https://[^/]+\.(?:azure\.(?:com|cn|us)|azure-api\.net|groq\.com)/?", re.I)
 _SIGNED = "/.driftline-endpoint/"
 _SIGNATURE_LENGTH = 32
 
@@ -60,6 +61,8 @@ class Router:
         if settings.default_upstream:
             self._default = Route.parse(DEFAULT_ROUTE, "", settings.default_upstream)
         self._openai_is_built_in = "openai" not in settings.upstreams
+        if self._openai_is_built_in and _HAS_OPENAI_PATHS.fullmatch(settings.default_upstream):
+            del self._named["openai"]
         self._secret = secret
 
     @property

@@ -92,6 +92,12 @@ def test_azures_paths_do_not_take_the_built_in_openai_route():
     assert router.resolve("/openai/v1/responses")[0].origin == "https://api.openai.com"
 
 
+@pytest.mark.parametrize("origin", ["https://api.groq.com", "https://mine.openai.azure.com"])
+def test_a_bare_upstream_known_to_have_openai_paths_gets_them(origin):
+    route, target = Router(ProxySettings(default_upstream=origin), b"secret").resolve("/openai/v1/models")
+    assert (route.origin, target) == (origin, "/openai/v1/models")
+
+
 def test_an_event_stream_is_spooled_while_it_is_open(proxy, upstream):
     done = threading.Event()
 
