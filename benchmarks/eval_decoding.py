@@ -13,7 +13,7 @@ from driftline_evaluator.api.local import LocalApi
 from driftline_evaluator.records.bodies import Bodies
 from driftline_evaluator.records.reader import RecordReader, body_hashes
 from tests.support.proxy import RunningProxy
-from tests.support.sdk_reading import SdkReader, as_reading, in_random_pieces, replay, replaying
+from tests.support.sdk_reading import ROUTE, SdkReader, as_reading, in_random_pieces, replay, replaying
 from tests.support.wire import drain, stored_calls, wire_rows
 
 OWN_PROVIDERS = ("openai-chat", "openai-responses", "anthropic")
@@ -27,7 +27,10 @@ def share(name, hits, total, least=None):
 
 def record(data, rows, cut):
     """What the clients received, and the stored calls."""
-    with replaying(rows, cut) as upstream, RunningProxy(data, "--upstream", upstream.url) as proxy:
+    with (
+        replaying(rows, cut) as upstream,
+        RunningProxy(data, "--upstream", f"{ROUTE}={upstream.url}") as proxy,
+    ):
         received = replay(proxy, rows)
     with open_data(data) as context:
         drain(context)

@@ -10,6 +10,8 @@ from openai.lib.streaming.chat import ChatCompletionStreamState
 
 from tests.support.upstream import Reply, ScriptedUpstream
 
+# A route of its own, since the paths of Azure and Groq start like the built-in /openai route.
+ROUTE = "recorded"
 ROW_HEADER = "x-recorded-row"
 _PLACEHOLDER = {"model": "any", "messages": [{"role": "user", "content": "any"}]}
 _LEADING_THOUGHT = re.compile(r"\A\s*<think>.*?(?:</think>\s*|\Z)", re.DOTALL)
@@ -34,7 +36,7 @@ def replay(proxy, rows):
     for number, row in enumerate(rows):
         url = urlsplit(row["url"])
         headers = [*row["request_headers"].items(), (ROW_HEADER, number), ("x-driftline-category", number)]
-        target = url.path + "?" * bool(url.query) + url.query
+        target = f"/{ROUTE}{url.path}" + "?" * bool(url.query) + url.query
         response = proxy.send(row["method"], target, row["request_body"].encode(), headers)
         received.append((response.status, response.read()))
         response.hang_up()

@@ -186,7 +186,7 @@ class RecordWriter:
         day = max(filter(None, [time, *times])).date()
         hashes = self._bodies.add_all(map(to_stored, transcript.messages), app, day)
         tools = self._bodies.add(orjson.loads(orjson.dumps(transcript.tools)) or None, app, day)
-        calls = [
+        calls: list[Row] = [
             self._imported_call_row(transcript, index, time, hashes, day) | {"tools": tools}
             for index in range(len(transcript.calls))
         ]

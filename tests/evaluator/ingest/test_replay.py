@@ -7,7 +7,7 @@ import pytest
 
 from tests.support.commands import driftline_json
 from tests.support.proxy import RunningProxy
-from tests.support.sdk_reading import SdkReader, as_reading, in_random_pieces, replay, replaying
+from tests.support.sdk_reading import ROUTE, SdkReader, as_reading, in_random_pieces, replay, replaying
 from tests.support.wire import wire_rows
 
 
@@ -15,7 +15,7 @@ from tests.support.wire import wire_rows
 def test_openai_and_anthropic_exchanges_pass_unchanged_and_read_as_the_sdks_do(tmp_path, step):
     rows = wire_rows("openai-chat", "anthropic")[::step]
     with replaying(rows, in_random_pieces(random.Random(1))) as upstream:
-        with RunningProxy(tmp_path, "--upstream", upstream.url) as proxy:
+        with RunningProxy(tmp_path, "--upstream", f"{ROUTE}={upstream.url}") as proxy:
             received = replay(proxy, rows)
         forwarded = [upstream.next_request().body for _ in rows]
         sdk = SdkReader(upstream.url)
