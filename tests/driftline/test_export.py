@@ -22,7 +22,18 @@ from tests.support.failed_traffic import (
 from tests.support.scripted_judge import ScriptedJudge, fails_on
 from tests.support.scripted_target import ScriptedTarget, last_question
 
-PROMPTFOO = "promptfoo@0.120.8"  # runs on any Node 20
+PROMPTFOO = "promptfoo@0.121.20"  # the last for Node 20.20, and it needs no compiler
+# With its telemetry off, promptfoo still reports that fact, so it is held to loopback.
+LOOPBACK_ONLY = """
+const {Socket} = require('node:net');
+const connect = Socket.prototype.connect;
+Socket.prototype.connect = function (...given) {
+  const host = given.flat()[0]?.host ?? given[1];
+  if (host === '127.0.0.1') return connect.apply(this, given);
+  process.nextTick(() => this.destroy(new Error('loopback only')));
+  return this;
+};
+"""
 
 
 @pytest.fixture(scope="module")
@@ -143,9 +154,11 @@ def test_real_promptfoo_runs_the_file(data, promptfoo, tmp_path, answers, passes
     quiet = {
         f"PROMPTFOO_DISABLE_{name}": "1" for name in ("TELEMETRY", "UPDATE", "SHARING", "REMOTE_GENERATION")
     }
+    (tmp_path / "loopback.cjs").write_text(LOOPBACK_ONLY)
+    quiet["NODE_OPTIONS"] = f"--require {tmp_path / 'loopback.cjs'}"
     with ScriptedTarget(answering(answers)) as target:
         environment = {
-            **os.environ,
+            "PATH": os.environ["PATH"],
             **quiet,
             **target.variables,
             "PROMPTFOO_CONFIG_DIR": str(tmp_path / "home"),

@@ -16,6 +16,7 @@ __all__ = ["Column", "Row", "parse_table", "read_table"]
 
 MAX_ROWS = 200_000
 _TITLE_ROWS = 50
+_CODE_FENCE = re.compile(r"```\w*(\n.*)```", re.DOTALL)
 _RULER = re.compile(r":?-{3,}:?|")
 
 
@@ -61,6 +62,8 @@ def _rows(content: bytes, name: str, headings: Headings) -> Iterator[Row]:
     if grids.is_workbook(content):
         return _grid_rows(grids.workbook_grids(content, name), name, headings)
     text = decode_text(content, name)
+    if fenced := _CODE_FENCE.fullmatch(text.strip()):
+        text = fenced[1]
     if not text.strip():
         raise BadInput(f"{name}: the file is empty")
     ending = Path(name).suffix.lower()

@@ -49,7 +49,7 @@ def test_cosine_from_an_endpoint():
 
 
 def test_cosine_without_a_model_says_how_to_set_one():
-    with pytest.raises(BadInput, match="suites.embeddings"):
+    with pytest.raises(BadInput, match=r"suites\.embeddings"):
         PLAIN.score("cosine", "a", "b")
 
 

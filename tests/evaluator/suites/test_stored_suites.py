@@ -55,7 +55,7 @@ def test_upload_run_compare_and_download(api):
 
 
 def test_the_api_takes_no_code_and_no_address(api):
-    with pytest.raises(BadInput, match="row 2, column C .*only from a file on the command line"):
+    with pytest.raises(BadInput, match=r"row 2, column C .*only from a file on the command line"):
         upload(api, "code", "question,tier,function\nq,rule,checks.py:f")
     upload(api, "plain", SHEET.format(answer="x"))
     with pytest.raises(BadInput, match="it has: bot"):

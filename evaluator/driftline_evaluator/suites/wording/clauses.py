@@ -26,12 +26,13 @@ from driftline_evaluator.suites.wording.quotes import HELD, NotUnderstood, Quota
 from driftline_evaluator.suites.wording.term_lists import TermList, TermReader, Verb
 
 _OPENING = re.compile(
-    rf"(?:{MUST} ?)?(?:在?{SUBJECT} ?)?(?:(?P<no>(?:{MUST} ?)?{MUST_NOT})|(?:{MUST} ?)*) ?(?:在{SUBJECT})?"
+    rf"(?:{MUST} ?)?(?:在?{SUBJECT} ?)?(?:(?P<no>(?:{MUST} ?)?{MUST_NOT})"
+    rf"|(?:{MUST} ?){{0,3}}) ?(?:在{SUBJECT})?"
     r"(?:同时|明确|直接|(?:explicitly|clearly|always|also) )?",
     re.I,
 )
 _VERB_LAST = re.compile(
-    rf"(?P<terms>.+?) ?(?:(?P<no>{MUST_NOT}|is(?= (?:forbidden|banned|prohibited)))|{MUST}+|is|are) ?"
+    rf"(?P<terms>.+?) ?(?:(?P<no>{MUST_NOT}|is(?= (?:forbidden|banned|prohibited)))|{MUST}{{1,3}}|is|are) ?"
     r"(?:appears?|occur|be (?:present|included|mentioned|used)"
     r"|present|required|allowed|forbidden|banned|prohibited"
     rf"|出现)(?: ?(?:in |在){SUBJECT})?",

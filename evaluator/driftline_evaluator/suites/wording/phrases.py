@@ -1,23 +1,31 @@
 """The stock phrases of a rule, as pieces of patterns."""
 
+from driftline_evaluator.suites.wording.quotes import HELD
+
 SUBJECT = (
     r"(?:(?:(?:the|an?|your|its|each|every) )?(?:good )?(?:answer"
     r"|reply|response|output|text|message|result|it|bot"
-    r"|assistant|model)s?\b|好?的?(?:回答|回复|答案|答复|输出|结果|文本|内容|客服|话术)(?:内容|文本)?[中里内]?面?)"
+    r"|assistant|model)s?\b|好?的?(?:回答|回复|答案|答复|输出|结果|文本|内容|客服|话术)"
+    rf"(?![ :]*{HELD})(?:内容|文本)?[中里内]?面?)"
 )
 MUST = (
-    r"(?:(?:must|should|shall|ha(?:s|ve) to|needs? to|ought to|(?:is )?required to|always|also|still)\b"
-    r"|必须要?|必需|务必|一定要|需要|应该|应当|[须需应要得必请还也都])"
+    r"(?>(?:must|should|shall|ha(?:s|ve) to|needs? to|ought to|(?:is )?required to|always|also|still)\b"
+    r"|必须要?|必需|务必|一定要|需要|应该|应当|只[要需]|[须需应要得必请还也都既又])"
 )
 MUST_NOT = (
     r"(?:(?:(?:must|should|shall|may|can|does|do|will|is"
     r"|are) ?(?:not|never)|(?:must|should|does|do|is)n['’]?t"
     r"|can['’]?t|won['’]?t|never|not)(?: (?:allowed|permitted) to| ever)?\b"
-    r"|(?:绝对?|一定|千万|必须|均|都|也)?(?:不(?:能够?|得|可以?|应该|应当?|要|许|准|允许)?|禁止|严禁|切勿|请勿|勿|避免|杜绝))"
+    r"|(?:绝对?|一定|千万|必须|均|都|也)?(?:不(?:能够?|得|可以?|应该|应当?|要|许|准|允许)?|禁止|严禁|切勿|请勿"
+    r"|[勿别]|避免|杜绝))"
 )
 CONTAIN = (
-    r"(?:(?:contain(?:s|ing)?|includ(?:es?|ing)|mention(?:s|ing)?|says?|saying|states?|uses?|using|has|have|shows?"
-    r"|cites?|quotes?)\b|包含有?|包括|含有?|出现|提到|提及|写明|写出|写上|写有|注明|使用|说出|说到|说(?!明|清|话)|提(?![供醒示出])|有(?![礼效用帮耐条理]))"
+    r"(?:(?:contain(?:s|ing)?|includ(?:es?|ing)|mention(?:s|ing)?|says?|saying|states?|uses?|using"
+    r"|has|have|shows?|cites?|quotes?)\b|包含有?|包括|含有?|出现|提到|提及|写明|写出|写上|写有|注明"
+    r"|使用|说出|说到|说(?!明|清|话)|提(?![供醒示出])|有(?![礼效用帮耐条理])"
+    # These name words only before a quotation: "must explain the policy" is for a judge.
+    r"|(?:(?:告知|告诉|提醒|提示)(?:用户|客户)?|说明|回答|回复|答出|引用|命中|体现|涉及"
+    rf"|references?|names?|needs?|tells?(?: the (?:user|customer))?|(?:answer|reply) with)(?=[ :]*{HELD}))"
 )
 CARRY = (
     r"(?:(?:gives?|provides?|carry|carries|reveals?|discloses?|leaks?|shares?)\b"

@@ -14,7 +14,7 @@ from driftline_evaluator.suites.wording.clauses import ClauseReader, has_own_moo
 from driftline_evaluator.suites.wording.quotes import HELD, NotUnderstood, set_aside
 from driftline_evaluator.validation import first_problem
 
-MAX_CHARACTERS = 4000
+MAX_CHARACTERS = 2000
 _MODAL = rf"(?:{phrases.MUST_NOT}|{phrases.MUST})"
 _VERB = rf"(?:{phrases.CONTAIN}|{phrases.CARRY}|{phrases.PROMISE})"
 _SENTENCE_END = re.compile(r"[;。\n!]+|\.(?:\s+|$)|\s(?=\(?\d[.)、]\s?\D)")
@@ -23,10 +23,10 @@ _BULLET = re.compile(
     re.I,
 )
 _JOINT = re.compile(
-    rf"(?:[,，、]|{phrases.JOINER}|(?P<or>{phrases.OR})| )+|(?=必须|不能|不得|禁止|严禁)", re.I
+    rf"(?:[,，、]|{phrases.JOINER}|(?P<or>{phrases.OR})| )+|(?=必须|不能|不得|禁止|严禁|又要)", re.I
 )
 _NEW_CLAUSE = re.compile(
-    rf"(?:{phrases.SUBJECT} ?)?(?:{_MODAL} ?)+(?:同时)?(?:{_VERB}|{phrases.OTHER_VERB})"
+    rf"(?:{phrases.SUBJECT} ?)?(?:{_MODAL} ?){{1,3}}(?:同时)?(?:{_VERB}|{phrases.OTHER_VERB})"
     rf"|(?:{phrases.SUBJECT} ?)?(?:must|should|never|必须|不能|不得|禁止|严禁)",
     re.I,
 )
@@ -38,17 +38,17 @@ _NEW_AFTER_JOINT = re.compile(
     rf"|{NUMBER} ?(?:[-~到至] ?{NUMBER} ?)?(?:个?字|句|words|characters)",
     re.I,
 )
-_ONLY_AN_OPENING = re.compile(rf"(?:在?{phrases.SUBJECT} ?)?(?:{_MODAL}|[绝一定千万 ])*", re.I)
+_ONLY_AN_OPENING = re.compile(rf"(?:在?{phrases.SUBJECT} ?)?(?:{_MODAL}|[绝一定千万 ])*+", re.I)
 _EXEMPTION = re.compile(
-    r"[,，( ]*(?:(?:否定|否认)(?:句|式|表述|说法|语境|提及"
+    r"[,，( ]{0,4}(?:(?:否定|否认)(?:句|式|表述|说法|语境|提及"
     r"|的说法)?(?:除外|不算|豁免)|(?:允许|豁免)否定(?:句|表述|说法|提及)?"
     r"|(?:unless|except when|except if) (?:it is )?(?:negated|denied)|except to deny it"
     r"|negat(?:ed mentions?|ions?) (?:is |are )?(?:exempt|allowed|ok))\)?",
     re.I,
 )
 _CASE = re.compile(
-    r"[,，( ]*(?:(?P<ignore>不区分大小写|忽略大小写"
-    r"|case[- ]insensitive(?:ly)?|ignor(?:e|ing) case|in any case)"
+    r"[,，( ]{0,4}(?:(?P<ignore>不区分大小写|忽略大小写"
+    r"|case[- ]insensitive(?:ly)?|ignor(?:e|ing) case|(?:in )?any case)"
     r"|区分大小写|case[- ]sensitive(?:ly)?)\)?",
     re.I,
 )
@@ -75,6 +75,9 @@ def read_wording(cell: str, vocabulary: Vocabulary) -> Reading:
     except NotUnderstood as error:
         return Reading(unread=[cell], advice=str(error), looks_like_a_rule=True)
     reading = Reading()
+    wording = re.sub(
+        r"\b(must|not|must_not)_(?=contain|include)", lambda found: found[0].replace("_", " "), wording
+    )
     for sentence in _sentences(wording):
         _read_sentence(sentence, ClauseReader(quotations, vocabulary), reading)
     return reading

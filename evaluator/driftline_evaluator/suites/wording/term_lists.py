@@ -18,7 +18,7 @@ _NOUN = (
 )
 _SOME_BEFORE = re.compile(
     rf"^(?:(?:at least )?({_FEW}|any(?: one)?|either) of\b|either\b|any(?= ?:)"
-    rf"|(?:以下|下列)?(?:(?:至少|任意|任何|任|其中)({_FEW})[个项]?|之一))",
+    rf"|(?:以下|下列)?(?:(?:至少|任意|任何|任|其中)({_FEW})[个项]?|之一)|(?:以下|下列)({_FEW})[个项](?=:))",
     re.I,
 )
 _SOME_AFTER = re.compile(
@@ -38,13 +38,14 @@ _LEAD = re.compile(
 _TAIL = re.compile(
     rf"(?:(?:等|之类的?|这[一两三几]?[个些]|[一两二三四几]个)的?(?:{_NOUN}"
     rf"|[词字])|(?<={HELD})(?:等|[一两二三四]?[词字]| ?的?{_NOUN})"
-    r"|字样|字眼|关键[词字]| (?:anywhere|somewhere|at all|verbatim|at least once)"
-    r"| in (?:the|its) (?:answer|reply|response))+$",
+    r"|字样|字眼|关键[词字]| (?:anywhere|somewhere|at all|verbatim|exactly|at least once)|即可|就行"
+    r"| in (?:the|its) (?:answer|reply|response)){1,4}$",
     re.I,
 )
 _SEPARATOR = re.compile(
     rf"((?:[,，、;|]|(?<![\d:/])/(?!/)|{OR}|\band/or\b|\b(?:and|as well as)\b"
     rf"|以及|(?<!涉)及(?![时格])|(?<![温缓柔])和|(?<!参)与|[&+](?= |{HELD})"
+    r"|(?<=[\u3400-\u9fff]) (?=[\u3400-\u9fff])"
     rf"|(?<={HELD}) *[跟且+]? *(?={HELD}))[ ]*)",
     re.I,
 )
@@ -59,12 +60,14 @@ _IS_A_DEMAND = re.compile(
     r"|concise|clear\w*|professional|explain\w*|apologi[sz]e\w* "
     r"|rude|times|twice|once)\b"
     r"|^(?:ask|tell|offer|give|keep|stay|sound|show|provide|suggest|remain|use|answer|reply)s? "
-    r"|语气|态度|礼貌|友好|准确|正确|专业|简洁|清晰|清楚|耐心|如果|除非|除了|否则|是否|必须|不能|不得|不要|应该|需要|尽量|最好|相关|类似|之类|同时|[且但的]|并(?!发)|等$"
+    r"|语气|态度|礼貌|友好|准确|正确|专业|简洁|清晰|清楚|耐心|如果|除非|除了|否则|是否|必须|不能|不得|不要|应该|需要|尽量|最好"
+    r"|相关|类似|之类|同时|[且但的]|并(?!发)|等$"
     r"|^(?:说明|解释|告知|引导|表达|安抚|给出|提供|保持|询问|建议|要|应|若).|[\d一两二三]次|[()\"“”「」:]",
     re.I,
 )
 _NAMES_A_KIND = re.compile(
-    r"(?:错误|编造|虚假|竞品|竞争对手|友商|对手|脏话|粗话|隐私|错别字|废话|幻觉|偏见|歧视|辱骂)|.(?:名称?|名字|品牌|词汇?|用语|术语|信息|内容|数据|言论|话题|细节|建议)$"
+    r"(?:错误|编造|虚假|竞品|竞争对手|友商|对手|脏话|粗话|隐私|错别字|废话|幻觉|偏见|歧视|辱骂|负面|违规|不当|夸大)"
+    r"|.(?:表述|语言|情绪|名称?|名字|品牌|词汇?|用语|术语|信息|内容|数据|言论|话题|细节|建议)$"
     r"|\b(?:competitor\w*|rivals?|profanit\w+|swear\w*|slurs?|jargon|slang|pii|names|brands|words|terms|language"
     r"|information|info|details|data|content|advice|anything|opinions?|hallucinat\w+|typos?|mistakes|errors"
     r"|sensitive|offensive|personal|inappropriate|markdown|html)\b",
@@ -96,7 +99,7 @@ class TermReader:
     def read(self, body: str) -> TermList:
         body, count = _take_quantifier(body.strip(": "))
         body = _TAIL.sub("", _LEAD.sub("", body).strip()).strip()
-        if re.fullmatch(r"\[[^\[\]]*\]|\([^()]*\)", body):
+        if re.fullmatch(r"\[[^\[\]]*\]|\([^()]*\)|<[^<>a-z]*>", body):
             body = body[1:-1]
         pieces = _SEPARATOR.split(body)
         names = [(piece.strip(), "".join(pieces[index - 1 : index])) for index, piece in enumerate(pieces)][
