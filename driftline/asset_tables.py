@@ -44,8 +44,10 @@ def print_assets(assets: list[Json], in_full: bool) -> None:
                 _print_in_full(asset)
         elif compared := [asset for asset in used if asset["value"]["value"] is not None]:
             _print_values(compared)
-    if value := next((asset["value"] for asset in assets if asset["value"]), None):
-        _print_legend(value, in_full)
+    if values := [asset["value"] for asset in assets if asset["value"]]:
+        _print_legend(values[0], in_full)
+    if any(value["value"] is not None and "success" in value["left_out"] for value in values):
+        print_text("Where success is unknown, a value shows effort alone: less of it may mean less was done.")
 
 
 def _print_usage(assets: list[Json], title: str) -> None:
@@ -120,7 +122,8 @@ def _name(asset: Json) -> str:
 
 
 def _part(asset: Json, name: str) -> Json:
-    return next(part for part in asset["parts"] if part["name"] == name)
+    parts: list[Json] = asset["parts"]
+    return next(part for part in parts if part["name"] == name)
 
 
 def _number(value: float | None, form: str) -> str | None:

@@ -16,6 +16,8 @@ CAVEAT = "An observed difference, not proof of cause: tasks that use an asset ma
 _GAINS = ("success", "autonomy")
 # Terms that are no rates, each with the size of one ordinary value, for when none has been seen.
 _AMOUNTS = {"interventions": 1.0, "intervention_seconds": 60.0, "recovery_cost": 0.05}
+_KNOWN_WHEN_ZERO = ("intervention_seconds", "recovery_cost")
+_MOST_UNKNOWN = 0.1
 _FEWEST_A_SIDE = 5
 _TASKS_A_SIDE = 30_000
 
@@ -89,6 +91,12 @@ class Valuer:
         return Value(total.value, total.low, total.high, self.comparison, terms, left_out)
 
 
+def _too_many_unknown(rows: list[Row]) -> bool:
+    """Only tasks that did cost something can lack a time or a price, so the rest would understate it."""
+    unknown, known, total = (sum(row[field] for row in rows) for field in ("unknown", "n", "total"))
+    return bool(unknown and (not total or unknown > _MOST_UNKNOWN * (known + unknown)))
+
+
 def _one_in(tasks: int) -> int:
     return 1 << (max(tasks, 0) // _TASKS_A_SIDE).bit_length()
 
@@ -106,5 +114,7 @@ def _term(name: str, weight: float, rows: list[Row]) -> Term:
     fewest = min(sum(side[category].n for category in shared) for side in sides.values())
     change = difference_within(sides[False], sides[True]) if fewest >= _FEWEST_A_SIDE else Estimate()
     unknown = sum(row["unknown"] for row in rows)
+    if name in _KNOWN_WHEN_ZERO and _too_many_unknown(rows):
+        change = Estimate()
     signed = weight if name in _GAINS else -weight
     return Term(name, change.value, change.low, change.high, change.n, unknown, signed)

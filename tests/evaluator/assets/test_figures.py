@@ -61,6 +61,7 @@ def test_before_and_after_adoption_and_unknown_terms(context, api):
         {
             "started": START + timedelta(hours=hour),
             "taken_over": hour < 10,
+            "tool_errors": int(hour == 3),
             "assets": [AssetUse("skill", "tidy", uses=1)] if hour in (10, 15) else [],
         }
         for hour in range(20)
@@ -68,7 +69,7 @@ def test_before_and_after_adoption_and_unknown_terms(context, api):
     seed_task_rows(context, rows)
     value = api.get("assets", value=True, comparison="before_after")["assets"][0]["value"]
     assert by_name(value["terms"])["takeovers"]["value"] == -1
-    assert value["left_out"] == ["success", "autonomy", "intervention_seconds"]
+    assert value["left_out"] == ["success", "autonomy", "intervention_seconds", "recovery_cost"]
     assert api.get("assets", value=True)["assets"][0]["value"]["value"] is None
 
 
