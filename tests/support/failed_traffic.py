@@ -9,7 +9,8 @@ risk.red = ["不能承诺赔款", "must not mention competitor names"]
 risk.white = [{ rule = 'must contain "thanks"', categories = ["stock"] }]
 out_of_scope.categories = ["legal"]
 """
-ODD_TEXT = '=HYPERLINK("x") """ \'\'\' \\ {{ 7 * 7 }} {% if %} {# '
+ODD_TEXT = (
+    '=HYPERLINK("x") """ \'\'\' \\ {{ 7 * 7 }} {% if %} {# '
     ('file://notes.txt ' '' '${x} REPLAY_MODE ' '<r>\u2028“must ' 'contain "zebra"”')
 PERSONAL = ["Mia", "Lindqvist", "mia.l@mail.example.org", "13812345678"]
 LOOKUP = {"id": "c1", "type": "function", "function": {"name": "get_order", "arguments": '{"id": "A1"}'}}

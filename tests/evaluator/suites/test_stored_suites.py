@@ -42,7 +42,7 @@ def test_upload_run_compare_and_download(api):
     assert [each["verdict"] for each in api.get("runs", suite="shop")["runs"]] == ["pass", "fail"]
     listed = next(each for each in api.get("suites")["suites"] if each["name"] == "shop")
     assert (listed["cases"], listed["runs"], listed["last_run"]["id"]) == (2, 2, after)
-    assert api.post("runs/compare", {"before": before, "after": after})["fixed"] == 1
+    assert api.get("runs/comparison", before=before, after=after)["fixed"] == 1
     assert [case["id"] for case in api.get("runs/view", id=before, language="zh")["cases"]] == ["2"]
     report = base64.b64decode(api.get("runs/report", id=after, format="markdown")["content_base64"]).decode()
     assert "50% → 100%" in report and "Share of production" in report

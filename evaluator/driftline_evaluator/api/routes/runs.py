@@ -49,6 +49,9 @@ class NewRun(Input):
 class Pair(Input):
     before: str
     after: str
+
+
+class JudgedPair(Pair):
     judge: bool = Field(False, description="Also ask the judge, in both orders, about answers that differ.")
 
 
@@ -136,9 +139,15 @@ def report(context: Context, request: ReportQuery) -> Download:
     return Download.of(f"{run.suite}-{run.id}{ENDINGS[request.format]}", content, len(run.cases))
 
 
-@operation("POST", "runs/compare")
-def compare_runs(context: Context, request: Pair) -> Comparison:
+@operation("GET", "runs/comparison")
+def comparison(context: Context, request: Pair) -> Comparison:
     """Two runs case by case, with paired intervals."""
+    return compare(runs.load_run(context, request.before), runs.load_run(context, request.after))
+
+
+@operation("POST", "runs/compare")
+def compare_runs(context: Context, request: JudgedPair) -> Comparison:
+    """The same comparison, which can also spend calls to the judge."""
     from driftline_evaluator.judge.client.judge import Judge
 
     before, after = runs.load_run(context, request.before), runs.load_run(context, request.after)
