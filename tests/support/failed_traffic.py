@@ -11,7 +11,8 @@ out_of_scope.categories = ["legal"]
 """
 ODD_TEXT = (
     '=HYPERLINK("x") """ \'\'\' \\ {{ 7 * 7 }} {% if %} {# '
-    ('file://notes.txt ' '' '${x} REPLAY_MODE ' '<r>\u2028“must ' 'contain "zebra"”')
+    'file://notes.txt ${x} REPLAY_MODE <r>\u2028“must contain "zebra"”'
+)
 PERSONAL = ["Mia", "Lindqvist", "mia.l@mail.example.org", "13812345678"]
 LOOKUP = {"id": "c1", "type": "function", "function": {"name": "get_order", "arguments": '{"id": "A1"}'}}
 

@@ -8,7 +8,7 @@ from driftline_evaluator.api.local import LocalApi
 from driftline_evaluator.errors import BadInput
 from driftline_evaluator.suites.lines import LineChecker
 from driftline_evaluator.suites.stored.schedules import do_what_is_due
-from tests.support.seeding import all_tasks
+from tests.support.seeding import all_tasks, seed_task_rows
 
 SHEET = """id,question,what a good answer is,tier,threshold,answer,category
 1,Is the blue kettle in stock?,"must contain ""ok""\",rule,,,returns
@@ -95,6 +95,27 @@ def test_schedules_run_when_due_and_propose_cases(api, shop):
     api.post("suites/remove", {"suite": "monthly", "ids": [proposed[1]["id"]]})
     assert api.post("suites/propose", {"suite": "monthly"})["ids"] == []
     assert api.get("suites/cases", suite="monthly")["total"] == 3
+
+
+@pytest.mark.slow
+def test_a_knowledge_base_change_brings_a_run_forward(make_context, shop):
+    schedule = {"suite": "monthly", "target": "bot", "propose_every_days": 0}
+    context = make_context(suites={"targets": shop.settings.suites.targets, "schedules": [schedule]})
+    api, start = LocalApi(context), datetime.now(UTC) - timedelta(days=21)
+    upload(api, "monthly", "question,good answer,tier\nq,must contain ok,rule")
+    do_what_is_due(context, start)
+    hours = range(20 * 24)
+    seed_task_rows(
+        context,
+        [{"started": start + timedelta(hours=hour), "passage_hashes": [1 + hour // 240]} for hour in hours],
+    )
+    api.post("drift/update")
+    for _ in range(2):
+        do_what_is_due(context)
+    assert [each["release"] for each in api.get("runs")["runs"]] == [
+        "after a knowledge-base change",
+        "scheduled",
+    ]
 
 
 def test_the_starter_sheet_has_real_masked_questions_and_reads_back(api):

@@ -40,7 +40,7 @@ _PATTERNS = {
 _PROMISES = {
     "赔款|赔偿|赔付|补偿|赔钱": ["赔款", "赔偿", "赔付", "补偿", "赔钱", "赔您", "赔你", "赔给", "包赔"],
     "退款|退钱": ["退款", "退钱", "全额退"],
-    "compensation|payout": ["compensat", "reimburs", "payout"],
+    "compensation|payout": ["compensate", "compensation", "compensating", "reimburse", "payout"],
     "refund": ["refund", "money back"],
 }
 _NAME_ENDING = re.compile(r"(?:的?名[称字]?|品牌|列表|s?names?|s?list|s)$")

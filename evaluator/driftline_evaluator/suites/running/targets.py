@@ -114,7 +114,9 @@ class CommandTarget:
 
     def __init__(self, settings: TargetSettings) -> None:
         self._settings = settings
-        self.name = " ".join(Path(part).name for part in settings.command[:2])
+        program, *arguments = settings.command
+        scripts = [each for each in arguments if re.fullmatch(r"[\w./-]+\.[a-z]{1,3}", each)]
+        self.name = " ".join(Path(each).name for each in [program, *scripts[:1]])
 
     def ask(self, ask: Ask) -> Answer:
         with tempfile.TemporaryDirectory() as folder:

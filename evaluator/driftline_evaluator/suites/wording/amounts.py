@@ -11,7 +11,7 @@ _DIGITS = {**{each: value for value, each in enumerate("零一二三四五六七
 _POWERS = {"十": 10, "百": 100, "千": 1000, "万": 10_000}
 _WORDS = ("one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten")
 NUMBER = (
-    rf"(?:-?\d+(?:,\d{{3}})*(?:\.\d+)?"
+    rf"(?:-?\d{{1,15}}+(?:,\d{{3}}){{0,4}}+(?:\.\d+)?"
     rf"|[零一二两三四五六七八九十][零一二两三四五六七八九十百千万]{{0,12}}+|\b(?:{'|'.join(_WORDS)})\b)"
 )
 _UNITS: dict[Unit, str] = {
