@@ -1,9 +1,95 @@
-"""One run of the dashboard for one viewer."""
+"""One run of the dashboard for one viewer: the frame, the chosen page, and what is said when either fails."""
+
+import logging
+from collections.abc import Callable
+from functools import partial
+from importlib.resources import files
 
 import streamlit as st
 
+from driftline_dashboard import address, api, formats, sign_in
+from driftline_dashboard.filters import Filters, choose_filters
+from driftline_dashboard.parts import actions
+from driftline_dashboard.parts.blocks import heading, note, notice
+from driftline_dashboard.parts.html import show, tag
 from driftline_dashboard.site import Site
+from driftline_dashboard.views import assets, drift, overview, review, suites, tasks, traffic
+from driftline_dashboard.words import LANGUAGES, language, t, term
+
+log = logging.getLogger(__name__)
+
+_PAGES: dict[str, tuple[Callable[[Filters], None], str]] = {
+    "overview": (overview.show_page, "space_dashboard"),
+    "drift": (drift.show_page, "monitoring"),
+    "tasks": (tasks.show_page, "forum"),
+    "assets": (assets.show_page, "extension"),
+    "review": (review.show_page, "rate_review"),
+    "tests": (suites.show_page, "science"),
+    "traffic": (traffic.show_page, "monitor_heart"),
+}
+_STYLE, _SCRIPT, _ICON = (
+    (files("driftline_dashboard") / "static" / name).read_text("utf-8")
+    for name in ("style.css", "links.js", "icon.svg")
+)
 
 
-def show(site: Site) -> None:
-    st.title("Driftline")
+def run(site: Site) -> None:
+    api.use_site(site)
+    # Streamlit would fetch a Material icon for the browser's tab from the web, so the pages have none.
+    pages = {
+        name: st.Page(
+            partial(_show_page, name), title=term("page", name), url_path=name, default=name == "overview"
+        )
+        for name in _PAGES
+    }
+    page = st.navigation(list(pages.values()), position="hidden")
+    st.set_page_config(f"{page.title} · Driftline", _ICON, "wide")
+    st.html(f"<style>{_STYLE}</style>")
+    with st.sidebar:
+        st.html(f'<div class="brand">Driftline</div><script>{_SCRIPT}</script>', unsafe_allow_javascript=True)
+        menu, filters, footer = st.container(gap=None), st.container(gap="xsmall"), st.container(gap="xsmall")
+    with footer:
+        _show_footer()
+    try:
+        if not sign_in.is_admitted():
+            sign_in.ask_for_token()
+            return
+        for name, (_, icon) in _PAGES.items():
+            menu.page_link(pages[name], icon=f":material/{icon}:", query_params=address.kept())
+        with filters:
+            st.session_state["filters"] = choose_filters()
+        page.run()
+    except Exception as error:
+        _show_failure(error)
+
+
+def _show_page(name: str) -> None:
+    actions.show_news()
+    if api.get("pipeline/status")["demo"]:
+        show(tag("div.demo", tag("b", t("frame.demo")), " ", t("frame.demo_text")))
+    try:
+        _PAGES[name][0](st.session_state["filters"])
+    except Exception as error:
+        _show_failure(error)
+
+
+def _show_footer() -> None:
+    address.select(
+        "lang", "Language · 语言", list(LANGUAGES), LANGUAGES.__getitem__, default=language(), width=260
+    )
+    show(note(t("frame.zone", zone=formats.zone())))
+    sign_in.sign_out_button()
+
+
+def _show_failure(error: Exception) -> None:
+    if isinstance(error, api.NotFound):
+        show(notice("warn", t("failure.not_found"), str(error)))
+    elif isinstance(error, api.BadInput):
+        show(notice("warn", t("failure.refused"), str(error)))
+    elif isinstance(error, api.Unavailable):
+        heading(t("failure.down"), t("failure.down_text"))
+        show(notice("bad", t("failure.cause"), str(error)))
+        actions.refresh_every(5)
+    else:
+        log.error("a page failed", exc_info=error)
+        show(notice("bad", t("failure.internal"), t("failure.internal_text")))

@@ -48,9 +48,9 @@ def serve(site: Site, listener: socket.socket) -> None:
     """Until SIGINT or SIGTERM."""
 
     def script() -> None:
-        from driftline_dashboard.app import show
+        from driftline_dashboard.app import run
 
-        show(site)
+        run(site)
 
     host, port = listener.getsockname()[:2]
     load_config_options(_OPTIONS | {"server.address": host, "server.port": port})

@@ -1,0 +1,75 @@
+"""The URL holds what a viewer is looking at, so that a link, a reload and the Back button all show the same."""
+
+from collections.abc import Callable, Sequence
+from urllib.parse import urlencode
+
+import streamlit as st
+
+KEPT = ("range", "from", "to", "app", "model", "category", "lang")
+"""These hold across pages."""
+
+
+def read(name: str, default: str = "") -> str:
+    return st.query_params.get(name) or default
+
+
+def read_choice(name: str, choices: Sequence[str]) -> str:
+    """The first choice stands for anything unknown."""
+    return read(name) if read(name) in choices else choices[0]
+
+
+def read_number(name: str) -> int:
+    text = read(name)
+    return int(text) if text.isdecimal() and len(text) < 8 else 0
+
+
+def write(**values: str) -> None:
+    """An empty value leaves the URL."""
+    st.query_params.from_dict(_filled(st.query_params.to_dict() | values))
+
+
+def kept() -> dict[str, str]:
+    return _filled({name: read(name) for name in KEPT})
+
+
+def to_page(page: str, /, **values: object) -> str:
+    return f"./{page}?{urlencode(_filled(kept() | values))}"
+
+
+def here(**changes: object) -> str:
+    return "?" + urlencode(_filled(st.query_params.to_dict() | changes))
+
+
+def select(
+    name: str,
+    label: str,
+    options: Sequence[str],
+    shown: Callable[[str], str] = str,
+    *,
+    default: str | None = None,
+    width: int = 200,
+) -> str:
+    """A select box whose value lives in the URL. Streamlit shows its options as plain text."""
+    current = read(name) if read(name) and read(name) in options else default or options[0]
+    key = _hold(name, current)
+    st.selectbox(label, options, format_func=shown, key=key, on_change=_store, args=(name,), width=width)
+    return current
+
+
+def search_box(name: str, label: str, placeholder: str) -> str:
+    key = _hold(name, read(name)[:500])
+    st.text_input(label, placeholder=placeholder, key=key, on_change=_store, args=(name,))
+    return read(name)[:500].strip()
+
+
+def _hold(name: str, value: str) -> str:
+    st.session_state[f"url-{name}"] = value
+    return f"url-{name}"
+
+
+def _store(name: str) -> None:
+    write(**{name: st.session_state[f"url-{name}"] or "", "page": ""})
+
+
+def _filled(values: dict[str, object] | dict[str, str]) -> dict[str, str]:
+    return {name: str(value) for name, value in values.items() if value not in ("", None)}

@@ -1,0 +1,101 @@
+"""The time range, app, model and category that every page follows."""
+
+from dataclasses import dataclass
+from datetime import UTC, date, datetime, time, timedelta
+
+import streamlit as st
+
+from driftline_dashboard import address, api, formats
+from driftline_dashboard.api import Json
+from driftline_dashboard.words import t, term
+
+_DAYS = {"7d": 7, "30d": 30, "90d": 90}
+_RANGES = ["24h", *_DAYS, "all", "custom"]
+_WIDTH = 260
+_FIRST_DAY, _LAST_DAY = date(1971, 1, 1), date(2199, 1, 1)
+
+
+@dataclass(frozen=True)
+class Filters:
+    since: datetime | None
+    until: datetime | None
+    app: str
+    model: str
+    category: str
+    first: datetime | None  # of all the traffic
+    last: datetime | None
+
+    @property
+    def period(self) -> Json:
+        return {"since": self.since, "until": self.until}
+
+    @property
+    def scope(self) -> Json:
+        return self.period | {"app": self.app, "model": self.model, "category": self.category}
+
+
+def choose_filters() -> Filters:
+    known = api.get("metrics/filters", app=address.read("app"))
+    first, last = (formats.local(known[end]) if known[end] else None for end in ("first", "last"))
+    is_old = last is not None and datetime.now(UTC) - last > timedelta(days=7)
+    chosen = address.select(
+        "range",
+        t("filters.range"),
+        _RANGES,
+        lambda name: term("range", name),
+        default="all" if is_old else "30d",
+        width=_WIDTH,
+    )
+    since, until = _custom_period() if chosen == "custom" else (_start(chosen), None)
+    app, model, category = (
+        _choose(name, known[plural])
+        for name, plural in (("app", "apps"), ("model", "models"), ("category", "categories"))
+    )
+    return Filters(since, until, app, model, category, first, last)
+
+
+def midnight(day: date) -> datetime:
+    return datetime.combine(day, time(), formats.zone())
+
+
+def _choose(name: str, known: list[str]) -> str:
+    """A name in the URL that has no traffic is still followed, rather than quietly showing everything."""
+    options = list(dict.fromkeys(["", *known, address.read(name)]))
+    everything = term("filters", f"every_{name}")
+    return address.select(
+        name, term("dimension", name), options, lambda each: each or everything, width=_WIDTH
+    )
+
+
+def _start(chosen: str) -> datetime | None:
+    """On the hour or at midnight, so that answers can be cached and a chart's first step is whole."""
+    now = datetime.now(formats.zone())
+    if chosen == "24h":
+        return now.replace(minute=0, second=0, microsecond=0) - timedelta(hours=24)
+    return midnight(now.date() - timedelta(days=_DAYS[chosen] - 1)) if chosen in _DAYS else None
+
+
+def _custom_period() -> tuple[datetime, datetime]:
+    today = datetime.now(formats.zone()).date()
+    days = _choose_day("from", today - timedelta(days=29)), _choose_day("to", today)
+    return midnight(min(days)), midnight(max(days) + timedelta(days=1))
+
+
+def _choose_day(name: str, default: date) -> date:
+    def store() -> None:
+        address.write(**{name: str(st.session_state[f"url-{name}"] or ""), "page": ""})
+
+    try:
+        day = min(max(date.fromisoformat(address.read(name)), _FIRST_DAY), _LAST_DAY)
+    except ValueError:
+        day = default
+    st.session_state[f"url-{name}"] = day
+    st.date_input(
+        term("filters", name),
+        min_value=_FIRST_DAY,
+        max_value=_LAST_DAY,
+        key=f"url-{name}",
+        on_change=store,
+        format="YYYY-MM-DD",
+    )
+    return day

@@ -1,0 +1,97 @@
+"""Writing, downloading and refreshing."""
+
+import base64
+import time
+from typing import Any, Literal
+
+import streamlit as st
+
+from driftline_dashboard import api
+from driftline_dashboard.api import Json
+from driftline_dashboard.parts.blocks import notice
+from driftline_dashboard.parts.html import show
+from driftline_dashboard.words import t
+
+SHEET_TYPES = ["xlsx", "xls", "ods", "csv", "tsv", "jsonl", "json", "yaml", "yml"]
+
+
+def attempt(path: str, body: Json | None = None) -> Any:
+    """The answer, or None once the refusal has been shown in place."""
+    try:
+        with st.spinner(t("common.working")):
+            return api.post(path, body) or {}
+    except (api.BadInput, api.Unavailable) as error:
+        show(notice("bad", t("failure.not_done"), str(error)))
+        return None
+
+
+def act(path: str, body: Json, news: str) -> None:
+    if attempt(path, body) is not None:
+        finish(news)
+
+
+def finish(news: str) -> None:
+    """Draw the page again, and say what was done. `news` is Markdown: catalogue text and numbers only."""
+    st.session_state["news"] = news
+    st.rerun()
+
+
+def show_news() -> None:
+    if news := st.session_state.pop("news", ""):
+        st.toast(news, icon=":material/check:")
+
+
+def ask_name(place: str) -> str:
+    """The viewer's name, which is asked for once and then offered wherever a person signs."""
+
+    def keep() -> None:
+        st.session_state["name"] = st.session_state[f"name-{place}"].strip()
+
+    st.session_state[f"name-{place}"] = name = str(st.session_state.get("name", ""))
+    st.text_input(t("common.your_name"), key=f"name-{place}", on_change=keep, width=200)
+    return name
+
+
+def download(
+    label: str,
+    file_name: str,
+    method: Literal["GET", "POST"],
+    path: str,
+    request: Json,
+    *,
+    primary: bool = False,
+) -> None:
+    """The file is made only when the button is pressed."""
+    client = api.client()
+
+    def fetch() -> bytes:
+        answer = client.get(path, **request) if method == "GET" else client.post(path, request)
+        return base64.b64decode(answer.get("content_base64") or answer.get("content", ""))
+
+    st.download_button(
+        label,
+        fetch,
+        file_name,
+        "application/octet-stream",
+        on_click="ignore",
+        icon=":material/download:",
+        type="primary" if primary else "secondary",
+    )
+
+
+def refresh_every(seconds: int) -> None:
+    drawn = time.monotonic()
+
+    @st.fragment(run_every=seconds)
+    def tick() -> None:
+        if time.monotonic() - drawn > seconds / 2:
+            st.rerun()
+
+    tick()
+
+
+def has_name(name: str) -> bool:
+    """Says so in place if it is missing."""
+    if not name:
+        show(notice("warn", t("common.name_needed")))
+    return bool(name)

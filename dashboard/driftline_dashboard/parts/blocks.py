@@ -1,0 +1,138 @@
+"""The building blocks of pages. Each tone has a sign of its own, so that colour is never the only signal."""
+
+from collections.abc import Iterable, Sequence
+from typing import Literal
+
+from markupsafe import Markup
+
+from driftline_dashboard import address
+from driftline_dashboard.parts.html import Content, joined, link, show, tag
+from driftline_dashboard.words import t, term
+
+Tone = Literal["good", "bad", "warn", "unknown", "info", "plain"]
+
+_SIGNS: dict[Tone, str] = {"good": "✓", "bad": "✕", "warn": "!", "unknown": "?", "info": "i", "plain": ""}
+
+
+def heading(title: str, lead: Content = None, back: Markup | None = None) -> None:
+    show(tag("div.heading", back, tag("h1", title), tag("p", lead) if lead else None))
+
+
+def back_link(url: str, text: str) -> Markup:
+    return link(url, "← ", text, style="back")
+
+
+def section(title: str, lead: Content = None) -> Markup:
+    return tag("div.section", tag("h2", title), tag("p", lead) if lead else None)
+
+
+def note(*content: Content) -> Markup:
+    return tag("p.note", *content)
+
+
+def dotted(*parts: Content) -> Markup:
+    return joined(parts, " · ")
+
+
+def sign(tone: Tone) -> Markup | None:
+    return tag("span.sign", _SIGNS[tone], aria_hidden="true") if _SIGNS[tone] else None
+
+
+def badge(tone: Tone, text: str) -> Markup:
+    return tag(f"span.badge.{tone}", sign(tone), text)
+
+
+def tone_of(passed: bool | None) -> Tone:
+    return "unknown" if passed is None else "good" if passed else "bad"
+
+
+def notice(tone: Tone, title: Content, text: Content = None) -> Markup:
+    body = tag("div", tag("b", title), tag("p", text) if text else None)
+    return tag(f"div.notice.{tone}", sign(tone), body, role="status")
+
+
+def empty(title: str, text: Content = None) -> Markup:
+    return tag("div.empty", tag("b", title), tag("p", text) if text else None)
+
+
+def hinted(text: Content, *explanation: Content) -> Markup:
+    """The explanation shows on hover and on focus."""
+    tip = tag("span.tip", [tag("span", each) for each in explanation if each], role="tooltip")
+    return tag("span.hinted", tag("span.term", text), tip, tabindex=0)
+
+
+def folded(summary: Content, *content: Content, is_open: bool = False) -> Markup:
+    return tag("details", tag("summary", summary), *content, open=is_open)
+
+
+def facts(pairs: Iterable[tuple[Content, Content]]) -> Markup:
+    """Pairs with no value are left out."""
+    return tag("dl.facts", [tag("div", tag("dt", name), tag("dd", value)) for name, value in pairs if value])
+
+
+def stacked(main: Content, below: Content) -> Markup:
+    return joined([main, tag("small", below) if below else None])
+
+
+def table(
+    headings: Sequence[Content], rows: Iterable[Sequence[Content]], *, numbers_from: int = 99
+) -> Markup:
+    """The columns from `numbers_from` on are set to the right."""
+
+    def row(element: str, cells: Sequence[Content]) -> Markup:
+        return tag(
+            "tr", [tag(element + ".number" * (at >= numbers_from), cell) for at, cell in enumerate(cells)]
+        )
+
+    body = tag("tbody", [row("td", cells) for cells in rows])
+    return tag("div.table", tag("table", tag("thead", row("th", headings)), body))
+
+
+def diff(text: str) -> Markup:
+    styles = {"+": "added", "-": "removed", "@": "muted"}
+    return tag("pre.diff", [tag(f"span.{styles.get(line[:1], '')}", line) for line in text.splitlines()])
+
+
+def tabs(page: str, names: Sequence[str], /, **held: str) -> str:
+    """Links between a page's views, of which only the chosen one is fetched. Returns its name."""
+    chosen = address.read_choice("view", names)
+    links = [
+        tag(
+            "a.go",
+            term("view", name),
+            href=address.to_page(page, **held, view=name if name != names[0] else ""),
+            aria_current="page" if name == chosen else None,
+        )
+        for name in names
+    ]
+    show(tag("nav.tabs", links))
+    return chosen
+
+
+def paging(size: int) -> dict[str, int]:
+    """The limit and offset of the page that the URL names."""
+    return {"limit": size, "offset": max(address.read_number("page") - 1, 0) * size}
+
+
+def pager(size: int, shown: int, total: int | None = None) -> Markup | None:
+    """Without a total, a full page is taken to have another after it."""
+    offset = paging(size)["offset"]
+    page = offset // size + 1
+    has_more = shown == size if total is None else offset + shown < total
+    if page == 1 and not has_more:
+        return None
+    place = f"{offset + 1:,}–{offset + shown:,}" if shown else ""
+    return tag(
+        "nav.pager",
+        tag("span", t("common.of_total", place=place, total=total) if total and shown else place),
+        link(address.here(page=page - 1 if shown else ""), "← ", t("common.previous")) if page > 1 else None,
+        link(address.here(page=page + 1), t("common.next"), " →") if has_more else None,
+    )
+
+
+def task_link(task_id: str, text: Content = None, /, **place: object) -> Markup:
+    return link(address.to_page("tasks", task=task_id, **place), text or t("common.open_task"))
+
+
+def task_links(task_ids: Sequence[str]) -> Markup:
+    return joined([task_link(each, f"#{number}") for number, each in enumerate(task_ids, 1)], " ")

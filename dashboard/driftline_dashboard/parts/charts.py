@@ -1,0 +1,187 @@
+"""Charts. The browser draws their times in its own zone, and their names as text."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import altair as alt
+import streamlit as st
+
+from driftline_dashboard import formats
+from driftline_dashboard.api import Json
+from driftline_dashboard.parts.sparkline import BLUE
+from driftline_dashboard.words import t, translated
+
+_GREY, _AMBER, _RED = "#8a94a6", "#d08a1d", "#d9534f"
+_COLOURS = [BLUE, _AMBER, "#2a9d8f", "#a06cd5", _RED, _GREY]
+_DASHES = [[1, 0], [6, 3], [2, 2], [8, 3, 2, 3], [1, 4], [12, 4]]
+_AXIS_FORMATS = {"share": ".1~%", "usd": "$,.3~r", "tokens": "~s"}
+_HEIGHT = 220
+
+Layer = Any
+
+
+def over_time(
+    points: Sequence[Json], unit: str, marks: Sequence[tuple[int, Json]] = (), *, step: str = "day"
+) -> None:
+    """A figure with each period's interval; with its baseline and band, where the points have them."""
+    rows = [
+        point
+        | {
+            "when": _when(point["time"], step),
+            "shown": formats.amount(point["value"], unit),
+            "interval": formats.interval(point, unit) or "–",
+        }
+        for point in points
+    ]
+    chart = _chart(rows).encode(x=_time_axis(step))
+    value = _value_axis("value", unit, zero=False)
+    tips = _tips(
+        when=t("common.time"), shown=t("common.value"), interval=t("common.interval"), n=t("common.n")
+    )
+    layers = [
+        chart.mark_rule(color=BLUE, opacity=0.3, strokeWidth=2).encode(y="low:Q", y2="high:Q"),
+        chart.mark_line(color=BLUE, strokeWidth=1.8).encode(y=value),
+        chart.mark_circle(color=BLUE, size=30, opacity=1).encode(y=value, tooltip=tips),
+    ]
+    if any(point.get("baseline") is not None for point in points):
+        layers[:0] = [
+            chart.mark_area(color=_GREY, opacity=0.18).encode(y="band_low:Q", y2="band_high:Q"),
+            chart.mark_line(color=_GREY, strokeDash=[5, 4], strokeWidth=1.2).encode(y="baseline:Q"),
+        ]
+    _draw(*layers, *_mark_layers(marks, step))
+
+
+def lines(series: dict[str, list[float | None]], times: Sequence[str], unit: str, step: str) -> None:
+    """Lines differ in dashes as well as in colour."""
+    rows = [
+        {
+            "time": time,
+            "name": name,
+            "value": value,
+            "when": _when(time, step),
+            "shown": formats.amount(value, unit),
+        }
+        for name, values in series.items()
+        for time, value in zip(times, values, strict=True)
+    ]
+    chart = _chart(rows).encode(x=_time_axis(step), y=_value_axis("value", unit, zero=True))
+    _draw_lines(
+        chart, list(series), _tips(when=t("common.time"), name=t("common.name"), shown=t("common.value"))
+    )
+
+
+def narrowing(outlook: Sequence[Json]) -> None:
+    names = {"width": t("agreement.with_judge"), "width_without_judge": t("agreement.labels_alone")}
+    rows = [
+        {
+            "labels": each["labels"],
+            "name": name,
+            "value": each[field],
+            "shown": formats.amount(each[field], "share"),
+        }
+        for field, name in names.items()
+        for each in outlook
+    ]
+    across = alt.X("labels:Q", title=t("agreement.random_labels"), scale=alt.Scale(type="log", nice=False))
+    across = across.axis(values=[each["labels"] for each in outlook], grid=False)
+    chart = _chart(rows).encode(x=across, y=_value_axis("value", "share", zero=True))
+    _draw_lines(
+        chart, list(names.values()), _tips(labels=t("agreement.random_labels"), shown=t("agreement.width"))
+    )
+
+
+def usage_against_quality(assets: Sequence[Json]) -> None:
+    """`assets` have a known quality, and come with the most used first."""
+    rows = [
+        each["quality"]
+        | {
+            "name": each["name"],
+            "label": label,
+            "tasks": each["tasks"],
+            "shown": f"{formats.amount(each['quality']['value'], 'score')} ({formats.interval(each['quality'], 'score')})",
+        }
+        for each, label in zip(assets, _spaced_labels(assets), strict=True)
+    ]
+    most = max(each["tasks"] for each in assets)
+    across = alt.X(
+        "tasks:Q", title=t("assets.tasks_axis"), scale=alt.Scale(domain=[0, most * 1.18 + 1], nice=False)
+    )
+    chart = _chart(rows).encode(x=across.axis(tickMinStep=1, tickCount=8, format=",d"))
+    up = alt.Y("value:Q", title=t("assets.quality"), scale=alt.Scale(domain=[0, 100]))
+    tips = _tips(name=t("common.name"), tasks=t("common.tasks"), shown=t("assets.quality"))
+    _draw(
+        chart.mark_rule(color=BLUE, opacity=0.3, strokeWidth=2).encode(y="low:Q", y2="high:Q"),
+        chart.mark_circle(color=BLUE, size=90, opacity=0.9).encode(y=up, tooltip=tips),
+        chart.mark_text(align="left", dx=9, color=_GREY, fontSize=12).encode(y=up, text="label:N"),
+        height=300,
+    )
+
+
+def _spaced_labels(assets: Sequence[Json]) -> list[str]:
+    """A name that would be written over another is left to the tooltip."""
+    most = max(each["tasks"] for each in assets)
+    taken: list[tuple[float, float]] = []
+    labels = []
+    for each in assets:
+        across, up = each["tasks"] / most, each["quality"]["value"]
+        is_free = all(abs(across - x) > 0.16 or abs(up - y) > 6 for x, y in taken)
+        taken += [(across, up)] * is_free
+        labels.append(formats.shortened(each["name"], 24) if is_free else "")
+    return labels
+
+
+def _draw_lines(chart: Layer, names: list[str], tips: list[alt.Tooltip]) -> None:
+    legend = alt.Legend(orient="bottom", title=None, symbolType="stroke") if len(names) > 1 else None
+    colour = alt.Color("name:N", scale=alt.Scale(domain=names, range=_COLOURS), legend=legend)
+    dash = alt.StrokeDash("name:N", scale=alt.Scale(domain=names, range=_DASHES), legend=legend)
+    line = chart.mark_line(strokeWidth=1.8).encode(color=colour, strokeDash=dash)
+    dots = chart.mark_circle(size=24, opacity=1).encode(
+        fill=alt.Fill("name:N", scale=alt.Scale(domain=names, range=_COLOURS), legend=None), tooltip=tips
+    )
+    _draw(line, dots, height=_HEIGHT + 30)
+
+
+def _mark_layers(marks: Sequence[tuple[int, Json]], step: str) -> list[Layer]:
+    if not marks:
+        return []
+    rows = [
+        {"time": mark["time"], "number": number, "when": formats.moment(mark["time"])}
+        | {"text": translated(mark["change"], "text")}
+        for number, mark in marks
+    ]
+    chart = _chart(rows).encode(
+        x=_time_axis(step), tooltip=_tips(when=t("common.time"), text=t("drift.change"))
+    )
+    return [
+        chart.mark_rule(color=_AMBER, strokeDash=[3, 3], strokeWidth=1.5),
+        chart.mark_text(color=_AMBER, dy=-7, fontWeight="bold").encode(y=alt.value(0), text="number:N"),
+    ]
+
+
+def _chart(rows: Sequence[Json]) -> Layer:
+    return alt.Chart({"values": rows})
+
+
+def _when(time: str, step: str) -> str:
+    return formats.moment(time) if step == "hour" else formats.day(time)
+
+
+def _time_axis(step: str) -> alt.X:
+    days, hours = t("unit.axis_day"), "%H:%M"
+    labels = f"timeFormat(datum.value, hours(datum.value) ? '{hours}' : '{days}')"
+    ticks: Json = {"tickCount": 6} if step == "hour" else {"tickCount": 6, "tickMinStep": 86_400_000}
+    return alt.X("time:T", title=None, scale=alt.Scale(padding=8)).axis(labelExpr=labels, grid=False, **ticks)
+
+
+def _value_axis(field: str, unit: str, *, zero: bool) -> alt.Y:
+    title = t(f"unit.axis_{unit}") if unit in ("ms", "seconds") else None
+    axis = alt.Axis(format=_AXIS_FORMATS.get(unit, ",~f"), tickCount=4, title=title)
+    return alt.Y(f"{field}:Q", scale=alt.Scale(zero=zero), axis=axis)
+
+
+def _tips(**titles: str) -> list[alt.Tooltip]:
+    return [alt.Tooltip(f"{field}:N", title=title) for field, title in titles.items()]
+
+
+def _draw(*layers: Layer, height: int = _HEIGHT) -> None:
+    st.vega_lite_chart(spec=alt.layer(*layers).to_dict(validate=False), width="stretch", height=height)

@@ -1,0 +1,192 @@
+"""A task's messages, a page at a time, below a timeline of what happened in all of them."""
+
+import json
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+from markupsafe import Markup
+
+from driftline_dashboard import address, formats
+from driftline_dashboard.api import Json
+from driftline_dashboard.parts.blocks import Tone, badge, dotted, folded, note, sign
+from driftline_dashboard.parts.highlights import Highlight, is_marked, marked
+from driftline_dashboard.parts.html import Content, joined, link, tag
+from driftline_dashboard.words import t, term
+
+PAGE = 60
+_SHORT = 160  # a tool's text up to this length is not folded
+_LONGEST = 20_000
+
+
+@dataclass(frozen=True)
+class Happening:
+    tone: Tone
+    text: str
+
+
+def jump(message: int, *content: Content, style: str = "", title: str | None = None) -> Markup:
+    """Scrolls to a message, turning to its page if need be."""
+    url = address.here(at=message, view="", call="")
+    return tag(f"a.go.{style}", *content, href=url, data_jump=f"message-{message}", title=title)
+
+
+def span_of(task: Json) -> range:
+    """A session's first task also has what precedes its opening."""
+    is_first = task["id"] == f"{task['session_id']}-0"
+    return range(0 if is_first else task["first_message"], task["last_message"] + 1)
+
+
+def happenings_of(task: Json, session: Json) -> dict[int, list[Happening]]:
+    found: dict[int, list[Happening]] = defaultdict(list)
+    for each in task["interventions"]:
+        found[each["message"]].append(
+            Happening("warn", t("task.intervention", kind=term("intervention", each["kind"])))
+        )
+    for each in task["retries"]:
+        found[each["message"]].append(Happening("info", term("retry", each["kind"])))
+    for each in task["crossings"]:
+        found[each["message"]].append(Happening("bad", f"{term('line', each['line'])} · {each['rule']}"))
+    for number in task["unclear_turns"]:
+        found[number].append(Happening("unknown", t("task.unclear_turn")))
+    for number in span_of(task):
+        if session["messages"][number]["is_error"]:
+            found[number].append(Happening("bad", t("task.tool_error")))
+    for call in session["calls"]:
+        if call["facts"]["error"] and call["role"] == "main" and call["position"] in span_of(task):
+            found[call["position"]].append(Happening("bad", t("task.failed_call")))
+    return dict(found)
+
+
+def timeline(task: Json, session: Json, happenings: Mapping[int, Sequence[Happening]]) -> Markup:
+    """One cell for each message, or for each stretch of a long task."""
+    span = span_of(task)
+    stretch = -(-len(span) // 100) or 1
+    cells = []
+    for start in span[::stretch]:
+        numbers = range(start, min(start + stretch, span.stop))
+        number = next((each for each in numbers if each in happenings), start)
+        role, here = session["messages"][number]["role"], happenings.get(number, ())
+        title = " · ".join([f"#{number}", term("role", role), *(each.text for each in here)])
+        tone = here[0].tone if here else "plain"
+        cells.append(jump(number, sign(tone), style=f"{role}.{tone}", title=title))
+    key = [tag(f"span.{role}", term("role", role)) for role in ("user", "assistant", "tool")]
+    kinds = dict.fromkeys(each for here in happenings.values() for each in here)
+    legend = tag("div.legend", key, [badge(each.tone, each.text) for each in kinds])
+    return joined([tag("nav.timeline", cells, aria_label=t("task.timeline")), legend])
+
+
+def transcript(
+    task: Json,
+    session: Json,
+    highlights: Mapping[int, Sequence[Highlight]],
+    happenings: Mapping[int, Sequence[Happening]],
+    at: int,
+) -> Markup:
+    """The page that holds message `at`."""
+    span = span_of(task)
+    first = span.start + (at - span.start) // PAGE * PAGE if at in span else span.start
+    shown = range(first, min(first + PAGE, span.stop))
+    entries = []
+    for number in shown:
+        message = session["messages"][number]
+        entries.append(entry(message, number, highlights.get(number, ()), happenings.get(number, ())))
+        entries += [_branch(each) for each in session["branches"] if each["position"] == number]
+    turning = _turning(span, shown)
+    return tag("div.transcript", turning, entries, turning)
+
+
+def entry(
+    message: Json,
+    number: int | None = None,
+    highlights: Sequence[Highlight] = (),
+    happenings: Sequence[Happening] = (),
+) -> Markup:
+    role = message["role"]
+    is_aside = role in ("system", "tool") or message["mark"] in ("program", "summary")
+    head = tag(
+        "div.who",
+        tag("b", term("role", role)),
+        tag("code", message["name"]) if message["name"] else None,
+        badge("plain", term("mark", message["mark"])) if message["mark"] else None,
+        badge("plain", t("task.superseded")) if message["superseded"] else None,
+        [badge(each.tone, each.text) for each in happenings],
+        tag("span.when", dotted(_clock(message["time"]), None if number is None else f"#{number}")),
+    )
+    return tag(
+        f"div.message.{role}" + ".aside" * is_aside,
+        head,
+        folded(t("task.reasoning"), _text(message["reasoning"], ())) if message["reasoning"] else None,
+        _aside(message["text"], highlights) if is_aside else _text(message["text"], highlights),
+        [badge("plain", t("task.attachment", type=each)) for each in message["attachments"]],
+        [_tool_call(call, highlights) for call in message["tool_calls"]],
+        id=None if number is None else f"message-{number}",
+    )
+
+
+def _clock(time: str | None) -> str:
+    return f"{formats.local(time):%H:%M:%S}" if time else ""
+
+
+def _text(text: str, highlights: Sequence[Highlight]) -> Markup | None:
+    if len(text) <= _LONGEST:
+        return tag("div.text", marked(text, highlights)) if text.strip() else None
+    beyond = [
+        each for each in highlights if is_marked(text, [each]) and not is_marked(text[:_LONGEST], [each])
+    ]
+    return joined(
+        [
+            _text(text[:_LONGEST], highlights),
+            note(t("task.cut", n=len(text) - _LONGEST)),
+            [tag("div.text", "… ", marked(each.quote, [each]), " …") for each in beyond],
+        ]
+    )
+
+
+def _aside(text: str, highlights: Sequence[Highlight]) -> Markup | None:
+    if len(text) <= _SHORT:
+        return _text(text, highlights)
+    return folded(formats.shortened(text, 110), _text(text, highlights), is_open=is_marked(text, highlights))
+
+
+def _tool_call(call: Json, highlights: Sequence[Highlight]) -> Markup:
+    """Evidence quotes the arguments as they were written, so those that it points at are not rearranged."""
+    arguments = call["arguments"]
+    text = arguments if is_marked(arguments, highlights) else _readable(arguments)
+    return tag(
+        "div.call", tag("div", t("task.calls_tool"), " ", tag("code", call["name"])), _aside(text, highlights)
+    )
+
+
+def _readable(arguments: str) -> str:
+    try:
+        fields = json.loads(arguments)
+    except (ValueError, RecursionError):
+        return arguments
+    if not isinstance(fields, dict):
+        return arguments
+    return "\n".join(
+        f"{name}: {value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)}"
+        for name, value in fields.items()
+    )
+
+
+def _branch(branch: Json) -> Markup:
+    messages = branch["messages"]
+    more = note(t("task.more_messages", n=len(messages) - PAGE)) if len(messages) > PAGE else None
+    entries = [entry(each) for each in messages[:PAGE]]
+    return tag("div.branch", folded(t("task.sub_agent", count=len(messages)), entries, more))
+
+
+def _turning(span: range, shown: range) -> Markup | None:
+    if len(span) <= PAGE:
+        return None
+    place = t("task.messages_shown", first=shown.start, last=shown.stop - 1, total=len(span))
+    return tag(
+        "nav.pager",
+        tag("span", place),
+        link(address.here(at=shown.start - PAGE), "← ", t("task.earlier"))
+        if shown.start > span.start
+        else None,
+        link(address.here(at=shown.stop), t("task.later"), " →") if shown.stop < span.stop else None,
+    )

@@ -1,0 +1,149 @@
+"""One asset: its quality part by part, its value term by term, and the tasks that used it."""
+
+from markupsafe import Markup
+
+from driftline_dashboard import address, api, formats
+from driftline_dashboard.api import Json
+from driftline_dashboard.filters import Filters
+from driftline_dashboard.parts.blocks import (
+    Tone,
+    back_link,
+    badge,
+    dotted,
+    empty,
+    folded,
+    heading,
+    hinted,
+    note,
+    pager,
+    paging,
+    section,
+    stacked,
+    table,
+    task_link,
+)
+from driftline_dashboard.parts.figures import estimate, known, tile
+from driftline_dashboard.parts.html import Content, joined, show, tag
+from driftline_dashboard.words import t, term
+
+_ROWS = 10
+_STANDINGS: dict[str, Tone] = {"much_used_poor": "bad", "seldom_used_good": "good", "never_used": "plain"}
+_TERM_UNITS = {"interventions": "count", "intervention_seconds": "seconds", "recovery_cost": "usd"}
+
+
+def standing_badge(asset: Json) -> Markup | None:
+    return (
+        badge(_STANDINGS[asset["standing"]], term("standing", asset["standing"]))
+        if asset["standing"]
+        else None
+    )
+
+
+def show_asset(filters: Filters, kind: str, name: str) -> None:
+    scope, server = filters.scope | {"app": address.read("owner", filters.app)}, address.read("server")
+    comparisons = ["with_without", "before_after"]
+    comparison = address.read_choice("comparison", comparisons)
+    back = back_link(address.to_page("assets", view=kind, owner=scope["app"]), term("view", kind))
+    heading(name, dotted(scope["app"], server if server != name else None), back)
+    found = api.get("assets", **scope, kind=kind, name=name, value=True, comparison=comparison)["assets"]
+    asset = next((each for each in found if (each["name"], each["server"]) == (name, server)), None)
+    if asset is None:
+        show(empty(t("assets.none"), t("common.widen")))
+        return
+    show(_tiles(asset), section(t("assets.parts"), t("assets.quality_text")), _parts(asset))
+    show(section(t("assets.value"), t("assets.caveat")))
+    address.select(
+        "comparison", t("assets.comparison"), comparisons, lambda each: term("comparison", each), width=320
+    )
+    show(_value(asset["value"]), _evidence(asset, scope), _versions(asset) if kind == "skill" else None)
+
+
+def _tiles(asset: Json) -> Markup:
+    share = t("assets.of_tasks", share=formats.amount(asset["task_share"], "share"))
+    tiles = [
+        tile(t("assets.quality"), estimate(asset["quality"], "score"), standing_badge(asset)),
+        tile(t("common.tasks"), f"{asset['tasks']:,}", share),
+    ]
+    trouble = dotted(t("tasks.errors", count=asset["failures"]), t("tasks.retries", count=asset["retries"]))
+    if asset["kind"] == "skill":
+        tiles.append(
+            tile(hinted(t("assets.explicit"), t("assets.explicit_text")), f"{asset['uses']:,}", trouble)
+        )
+        tiles.append(
+            tile(hinted(t("assets.implicit"), t("assets.implicit_text")), known(asset["implicit_tasks"]))
+        )
+    else:
+        tiles.append(tile(t("assets.uses"), f"{asset['uses']:,}", trouble))
+        tiles.append(tile(t("traffic.latency"), estimate(asset["latency_ms"], "ms")))
+    return tag("div.cards", tiles)
+
+
+def _parts(asset: Json) -> Markup:
+    rows = [
+        [
+            stacked(term("part", each["name"]), term("part_text", each["name"])),
+            term("part_source", each["source"]),
+            formats.amount(each["weight"], "share") if each["weight"] else t("assets.shown_only"),
+            f"{each['n']:,}",
+            f"{each['unknown']:,}",
+            estimate(each, "share"),
+        ]
+        for each in asset["parts"]
+    ]
+    headings = ["assets.part", "assets.source", "assets.weight", "common.n", "common.unknown", "common.value"]
+    return table([t(key) for key in headings], rows, numbers_from=2)
+
+
+def _value(value: Json | None) -> Markup:
+    if value is None:
+        return empty(t("common.unknown"), t("figure.nothing_to_measure"))
+    rows: list[list[Content]] = [
+        [
+            term("term", each["name"]),
+            formats.change(each["weight"]),
+            f"{each['n']:,}",
+            f"{each['unknown']:,}",
+            estimate(each, _TERM_UNITS.get(each["name"], "share"), signed=True),
+        ]
+        for each in value["terms"]
+    ]
+    rows.append([tag("b", t("assets.sum")), "", "", "", tag("b", estimate(value, "count", signed=True))])
+    headings = ["assets.term", "assets.weight", "common.n", "common.unknown", "assets.difference"]
+    left_out = t("common.comma").join(term("term", name) for name in value["left_out"])
+    return joined(
+        [
+            table([t(key) for key in headings], rows, numbers_from=1),
+            note(t("assets.left_out", terms=left_out)) if left_out else None,
+        ]
+    )
+
+
+def _evidence(asset: Json, scope: Json) -> Markup | None:
+    own = {field: asset[field] for field in ("kind", "name", "server")}
+    tasks = api.get("assets/tasks", **scope, **own, **paging(_ROWS))
+    rows = [
+        [
+            task_link(
+                each["task_id"], formats.moment(each["started"]), at=next(iter(each["messages"]), None)
+            ),
+            t("assets.implicit") if each["implicit"] else f"{each['uses']:,}",
+            f"{each['failures']:,}",
+            f"{each['interventions']:,}",
+        ]
+        for each in tasks
+    ]
+    headings = [t(key) for key in ("common.task", "assets.uses", "assets.failures", "task.effort")]
+    listing = [table(headings, rows, numbers_from=1), pager(_ROWS, len(rows), asset["tasks"])]
+    return joined([section(t("assets.evidence"), t("assets.evidence_text")), listing]) if rows else None
+
+
+def _versions(asset: Json) -> Markup | None:
+    versions = [
+        folded(
+            dotted(each["version"], formats.day(each["since"])),
+            note(each["description"]),
+            tag("pre", each["instructions"]),
+        )
+        for each in api.get("assets/skill", app=asset["app"], name=asset["name"])
+    ]
+    return joined([section(t("assets.versions")), versions]) if versions else None

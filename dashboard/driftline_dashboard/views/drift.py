@@ -1,0 +1,170 @@
+"""Drift: each watched figure against its baseline, the changes that were marked, alerts and topics."""
+
+from datetime import UTC, datetime, timedelta
+
+import streamlit as st
+from markupsafe import Markup
+
+from driftline_dashboard import address, api, formats
+from driftline_dashboard.api import Json
+from driftline_dashboard.filters import Filters, midnight
+from driftline_dashboard.parts import actions
+from driftline_dashboard.parts.alert_list import alert_list
+from driftline_dashboard.parts.blocks import (
+    back_link,
+    badge,
+    diff,
+    empty,
+    heading,
+    note,
+    pager,
+    paging,
+    section,
+    table,
+    tabs,
+    task_links,
+)
+from driftline_dashboard.parts.figures import Glossary, estimate
+from driftline_dashboard.parts.html import joined, link, show, tag
+from driftline_dashboard.parts.watched import find_marks, mark_table, show_watched
+from driftline_dashboard.views.alert import show_alert
+from driftline_dashboard.words import t, term
+
+_CHARTS, _ROWS = 6, 25
+
+
+def show_page(filters: Filters) -> None:
+    if alert_id := address.read("alert"):
+        show_alert(alert_id)
+    elif address.read("old") and address.read("new"):
+        heading(t("drift.what_changed"), back=back_link(address.here(old="", new=""), t("page.drift")))
+        show(diff(api.get("drift/diff", old=address.read("old"), new=address.read("new"))["diff"]))
+    else:
+        heading(t("page.drift"), t("drift.lead"))
+        views = {"figures": _show_figures, "alerts": _show_alerts, "topics": _show_topics}
+        views[tabs("drift", list(views))](filters)
+
+
+def _show_figures(filters: Filters) -> None:
+    if alerts := api.get("drift/alerts", **filters.scope, status="open", limit=3)["alerts"]:
+        show(alert_list(alerts))
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        dimension, name = _choose_slice(filters)
+        watch = api.get("drift/figures", dimension=dimension, slice=name, limit=200)
+        # A slice that is all of the traffic has no figures of its own, but it can be charted.
+        metrics = [each["metric"] for each in watch["figures"] or api.get("drift/figures")["figures"]]
+        _pin_baseline(watch["pin"])
+    if not metrics:
+        show(empty(t("drift.nothing_yet"), t("drift.nothing_yet_text")))
+        return
+    show(note(t("drift.key"), " ", t("drift.one_slice", name=name) if _filter_count(filters) > 1 else None))
+    marks, glossary = find_marks(filters.period, filters.app), Glossary()
+    shown = metrics[paging(_CHARTS)["offset"] :][:_CHARTS]
+    for first in range(0, len(shown), 2):
+        for column, metric in zip(st.columns(2), shown[first : first + 2], strict=False):
+            with column.container(border=True, gap="xsmall", height="stretch"):
+                show_watched(
+                    {"metric": metric, "dimension": dimension, "slice": name} | filters.period,
+                    marks,
+                    glossary,
+                )
+    show(pager(_CHARTS, len(shown), len(metrics)))
+    if marks:
+        show(section(t("drift.marks"), t("drift.marks_text")), mark_table(marks))
+
+
+def _filter_count(filters: Filters) -> int:
+    return sum(map(bool, (filters.app, filters.model, filters.category)))
+
+
+def _choose_slice(filters: Filters) -> tuple[str, str]:
+    """Figures are watched along one dimension at a time, so the narrowest filter decides."""
+    chosen = [(name, filters.scope[name]) for name in ("category", "model", "app") if filters.scope[name]]
+    dimension, name = chosen[0] if chosen else ("all", "")
+    whole = f"{term('dimension', dimension)} {name}" if name else t("dimension.all")
+    assets = sorted(
+        {each["slice"] for each in api.get("drift/figures", dimension="asset", limit=2000)["figures"]}
+    )
+    asset = address.select(
+        "asset",
+        t("drift.watching"),
+        ["", *assets],
+        lambda each: f"{t('dimension.asset')} {each}" if each else whole,
+        width=300,
+    )
+    return ("asset", asset) if asset else (dimension, name)
+
+
+def _pin_baseline(pin: Json | None) -> None:
+    with st.popover(
+        t("drift.baseline_pinned" if pin else "drift.baseline_learned"), icon=":material/push_pin:"
+    ):
+        if pin:
+            show(
+                note(t("common.from_to", low=formats.moment(pin["since"]), high=formats.moment(pin["until"])))
+            )
+            if st.button(t("drift.unpin")):
+                actions.act("drift/pin", {"pin": None}, t("common.saved"))
+            return
+        show(note(t("drift.pin_text")))
+        today = datetime.now(UTC).date()
+        first = st.date_input(t("filters.from"), today - timedelta(days=28), format="YYYY-MM-DD")
+        last = st.date_input(t("filters.to"), today - timedelta(days=14), format="YYYY-MM-DD")
+        if st.button(t("drift.pin")):
+            period = {"since": midnight(first), "until": midnight(last + timedelta(days=1))}
+            actions.act("drift/pin", {"pin": period}, t("common.saved"))
+
+
+def _show_alerts(filters: Filters) -> None:
+    status = address.select(
+        "status", t("common.status"), ["", "open", "closed"], lambda each: term("alerts", each or "any")
+    )
+    found = api.get("drift/alerts", **filters.scope, status=status, **paging(_ROWS))
+    rows = alert_list(found["alerts"]) if found["alerts"] else empty(t("drift.no_alerts"), t("common.widen"))
+    show(rows, pager(_ROWS, len(found["alerts"]), found["total"]))
+
+
+def _show_topics(filters: Filters) -> None:
+    found = api.get("drift/topics", **filters.period, app=filters.app, **paging(_ROWS))
+    if not found["topics"]:
+        show(empty(t("topics.none"), t("topics.none_text")))
+        return
+    if (chosen := address.read("topic")) in (
+        names := {str(each["id"]): each["name"] for each in found["topics"]}
+    ):
+        with st.container(border=True, gap="xsmall"):
+            show(section(names[chosen]))
+            show_watched(
+                {"metric": "topic_share", "dimension": "topic", "slice": chosen} | filters.period,
+                [],
+                Glossary(),
+            )
+    headings = [
+        "dimension.topic",
+        "common.examples",
+        "common.tasks",
+        "topics.before",
+        "topics.recent",
+        "topics.cases",
+    ]
+    show(
+        table([t(key) for key in headings], map(_topic_row, found["topics"]), numbers_from=2),
+        pager(_ROWS, len(found["topics"]), found["total"]),
+        note(t("topics.method", share=formats.amount(found["without_topic"], "share"))),
+    )
+
+
+def _topic_row(topic: Json) -> list[Markup | str]:
+    name = [
+        link(address.here(topic=topic["id"]), topic["name"]),
+        badge("info", t("topics.growing")) if topic["growing"] else None,
+        badge("warn", t("topics.uncovered")) if topic["uncovered"] else None,
+    ]
+    return [
+        joined(name, " "),
+        tag("span.tight", task_links(topic["examples"])),
+        f"{topic['tasks']:,}",
+        estimate(topic["before"], "share"),
+        estimate(topic["recent"], "share"),
+        f"{topic['cases']:,}",
+    ]

@@ -1,0 +1,165 @@
+"""Whether Driftline itself is keeping up: the spool, the decoders, the jobs and the judge."""
+
+import streamlit as st
+from markupsafe import Markup
+
+from driftline_dashboard import api, formats
+from driftline_dashboard.api import Json
+from driftline_dashboard.filters import Filters
+from driftline_dashboard.parts import actions
+from driftline_dashboard.parts.blocks import badge, dotted, facts, hinted, notice, section, stacked, table
+from driftline_dashboard.parts.figures import known, tile
+from driftline_dashboard.parts.html import joined, show, tag
+from driftline_dashboard.words import t, term
+
+_SLOW_SECONDS = 60
+_SPEND_ROWS = 14
+
+
+def show_health(filters: Filters) -> None:
+    ingest, pipeline, judge = (api.get(f"{area}/status") for area in ("ingest", "pipeline", "judge"))
+    show(_problems(ingest, pipeline, judge) or notice("good", t("health.well")))
+    show(
+        section(t("health.recording"), t("health.recording_text")),
+        _tiles(ingest, pipeline),
+        _proxy(ingest),
+        _undecoded(ingest),
+    )
+    show(
+        section(t("health.judge")),
+        _judge(judge),
+        section(t("health.jobs"), t("health.jobs_text")),
+        _jobs(pipeline["jobs"]),
+    )
+    show(section(t("health.repair"), t("health.repair_text")))
+    with st.container(horizontal=True):
+        decoding = st.button(t("health.redecode"), help=t("health.redecode_text"))
+        rebuilding = st.button(t("health.rebuild"), help=t("health.rebuild_text"))
+    if decoding and (decoded := actions.attempt("ingest/redecode", filters.period)):
+        actions.finish(t("health.redecoded", **decoded))
+    if rebuilding and (queued := actions.attempt("pipeline/rebuild", filters.period)):
+        actions.finish(t("health.rebuilding", n=queued["sessions"]))
+    actions.refresh_every(30)
+
+
+def _problems(ingest: Json, pipeline: Json, judge: Json) -> list[Markup]:
+    spool, health = ingest["spool"], judge["health"]
+    problems = [
+        notice("bad", t("health.job_failed", job=term("job", job["name"])), job["error"])
+        for job in pipeline["jobs"]
+        if job["error"]
+    ]
+    if health["state"] != "ok":
+        problems.append(notice("bad", term("judge_state", health["state"]), health["detail"]))
+    if spool["lag_seconds"] > _SLOW_SECONDS:
+        problems.append(
+            notice("warn", t("health.behind", time=formats.amount(spool["lag_seconds"], "seconds")))
+        )
+    if spool["dropped"] or spool["corrupt"]:
+        problems.append(notice("warn", t("health.lost", dropped=spool["dropped"], corrupt=spool["corrupt"])))
+    if failed := pipeline["failed_sessions"]:
+        problems.append(notice("warn", t("health.failed_sessions", n=len(failed)), dotted(*failed[:10])))
+    return problems
+
+
+def _tiles(ingest: Json, pipeline: Json) -> Markup:
+    spool = ingest["spool"]
+
+    def title(name: str) -> Markup:
+        return hinted(term("health", name), term("health", f"{name}_text"))
+
+    sizes = {name: formats.amount(spool[f"{name}_bytes"], "bytes") for name in ("waiting", "disk")}
+    return tag(
+        "div.cards",
+        tile(title("lag"), known(spool["lag_seconds"], "seconds"), t("health.sizes", **sizes)),
+        tile(title("dropped"), f"{spool['dropped']:,}", t("health.corrupt", n=spool["corrupt"])),
+        tile(title("undecoded"), f"{ingest['undecoded']:,}", t("health.of_recent", n=ingest["calls"])),
+        tile(title("batches"), f"{pipeline['batches_waiting']:,}"),
+    )
+
+
+def _proxy(ingest: Json) -> Markup:
+    counts = ("requests", "unreachable", "upstream_broke", "client_left", "refused")
+    last = ingest["last_call"] and formats.moment(ingest["last_call"])
+    return tag(
+        "div.spaced",
+        facts(
+            [
+                *((term("proxy", name), f"{ingest['spool'][name]:,}") for name in counts),
+                (t("proxy.last_call"), last),
+            ]
+        ),
+    )
+
+
+def _undecoded(ingest: Json) -> Markup | None:
+    rows = [
+        [f"{each['method']} {each['address']}", each["cause"], f"{each['calls']:,}"]
+        for each in ingest["most_undecoded"]
+    ]
+    return (
+        table([t("calls.address"), t("alert.cause"), t("common.calls")], rows, numbers_from=2)
+        if rows
+        else None
+    )
+
+
+def _judge(judge: Json) -> Markup:
+    rows = [
+        [
+            each["day"],
+            each["judge_model"],
+            f"{each['calls']:,}",
+            stacked(
+                _spent(each),
+                t("traffic.unpriced", count=each["unpriced_calls"]) if each["unpriced_calls"] else None,
+            ),
+        ]
+        for each in sorted(judge["days"], key=lambda each: each["day"], reverse=True)[:_SPEND_ROWS]
+    ]
+    headings = [t("common.time"), t("dimension.model"), t("common.calls"), t("health.spend")]
+    state = [
+        (t("dimension.model"), dotted(*judge["models"])),
+        (
+            t("health.calls_today"),
+            t("common.of_total", place=f"{judge['calls_today']:,}", total=judge["daily_calls"]),
+        ),
+        (t("health.waiting"), f"{judge['waiting']:,}"),
+    ]
+    return joined(
+        [
+            facts(state)
+            if judge["configured"]
+            else notice("unknown", t("health.no_judge"), t("health.no_judge_text")),
+            table(headings, rows, numbers_from=2) if rows else None,
+        ]
+    )
+
+
+def _spent(spend: Json) -> Markup:
+    if spend["unpriced_calls"] == spend["calls"]:
+        return joined(known(None))
+    return joined([formats.amount(spend["cost"]), spend["currency"]], " ")
+
+
+def _jobs(jobs: list[Json]) -> Markup:
+    rows = [
+        [
+            term("job", job["name"]),
+            badge("bad", t("calls.failed")) if job["error"] else badge("good", t("common.ok")),
+            formats.moment(job["last_started"]),
+            formats.amount(job["seconds"] * 1000, "ms"),
+            f"{job['runs']:,}",
+            f"{job['failures']:,}",
+        ]
+        for job in jobs
+    ]
+    headings = [
+        "health.job",
+        "common.result",
+        "health.last_run",
+        "health.took",
+        "health.runs",
+        "assets.failures",
+    ]
+    return table([t(key) for key in headings], rows, numbers_from=3)

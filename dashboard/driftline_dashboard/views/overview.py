@@ -1,0 +1,201 @@
+"""Overview: is it getting worse, and can I believe it?"""
+
+from datetime import UTC, datetime, timedelta
+from itertools import groupby
+
+from markupsafe import Markup
+
+from driftline_dashboard import address, api, formats
+from driftline_dashboard.api import Json
+from driftline_dashboard.filters import Filters
+from driftline_dashboard.parts import actions, charts
+from driftline_dashboard.parts.alert_list import alert_list
+from driftline_dashboard.parts.blocks import (
+    back_link,
+    empty,
+    heading,
+    note,
+    notice,
+    pager,
+    paging,
+    section,
+    table,
+    tabs,
+)
+from driftline_dashboard.parts.figures import Glossary, estimate, figure_card
+from driftline_dashboard.parts.html import joined, link, show, tag
+from driftline_dashboard.parts.task_table import task_table
+from driftline_dashboard.views.first_run import show_first_run
+from driftline_dashboard.words import t, term, translated
+
+_GROUPS = {
+    "effort": [
+        "intervention_rate",
+        "interventions_per_task",
+        "intervention_seconds",
+        "rework_rate",
+        "takeover_rate",
+    ],
+    "results": ["success_rate", "autonomy_rate", "retry_rate", "faithfulness", "task_cost"],
+}
+_HEADLINE = ",".join(name for names in _GROUPS.values() for name in names)
+_COMPARED = ["intervention_rate", "success_rate", "autonomy_rate", "retry_rate", "faithfulness", "task_cost"]
+_ALERTS, _SLICES = 4, 20
+
+
+def show_page(filters: Filters) -> None:
+    if not api.get("pipeline/status")["has_data"]:
+        show_first_run()
+        return
+    glossary = Glossary()
+    if address.read("figure") in glossary.figures:
+        _show_figure(filters, address.read("figure"), glossary)
+        return
+    heading(t("page.overview"))
+    view = tabs("", ["summary", "app", "model", "category", "all_figures"])
+    if view == "summary":
+        _show_summary(filters, glossary)
+    elif view == "all_figures":
+        _show_all(filters, glossary)
+    else:
+        show(_breakdown(filters, view, glossary))
+
+
+def _show_summary(filters: Filters, glossary: Glossary) -> None:
+    alerts = api.get("drift/alerts", status="open", **filters.scope | {"since": None, "until": None})
+    show(_state(alerts))
+    if alerts["alerts"]:
+        more = link(address.to_page("drift", view="alerts"), t("overview.all_alerts", n=alerts["total"]))
+        show(alert_list(alerts["alerts"][:_ALERTS]), note(more) if alerts["total"] > _ALERTS else None)
+    latest = api.get("tasks", **filters.scope, limit=5)["tasks"]
+    if not latest:
+        show(empty(t("overview.no_tasks"), t("overview.no_tasks_text")))
+        actions.refresh_every(6)
+        return
+    _show_headline(filters, glossary)
+    show(section(t("overview.latest")), task_table(latest))
+    actions.refresh_every(60)
+
+
+def _state(alerts: Json) -> Markup:
+    if problems := [each for each in alerts["alerts"] if not each["improvement"]]:
+        return notice(
+            "bad", t("overview.alerting", count=len(problems), title=translated(problems[0], "title"))
+        )
+    watch = api.get("drift/figures", limit=0)
+    if watch["state"] in ("stable", "alerting"):
+        return notice("good", t("overview.stable", time=formats.moment(watch["as_of"])))
+    if watch["state"] == "learning" and watch["ready_at"]:
+        return notice("info", t("overview.learning", day=formats.day(watch["ready_at"])))
+    return notice("unknown", t("overview.too_little_data"))
+
+
+def _show_headline(filters: Filters, glossary: Glossary) -> None:
+    split = _split_time(filters)
+    found = api.get(
+        "metrics", **filters.scope, metrics=_HEADLINE, trend=split is None and bool(filters.since)
+    )
+    if len(found["apps"]) > 1:
+        show(section(t("overview.by_app"), t("overview.by_app_text")), _breakdown(filters, "app", glossary))
+    trends = found["trends"]
+    if split:
+        trends = api.get("metrics", **filters.scope | {"since": split}, metrics=_HEADLINE, trend=True)[
+            "trends"
+        ]
+    series = api.get("metrics/series", **filters.scope, metrics=_HEADLINE, timezone=formats.zone_name())
+    figures = {each["metric"]: each for each in found["figures"]}
+    pooled = t("overview.pooled", n=len(found["apps"])) if len(found["apps"]) > 1 else None
+    for group, names in _GROUPS.items():
+        cards = [
+            figure_card(figures[name], glossary, trends.get(name), _history(series, name)) for name in names
+        ]
+        show(section(term("group", group), pooled), tag("div.cards", cards))
+    basis = (
+        t("overview.trend_halves", time=formats.day(split.isoformat()))
+        if split
+        else t("overview.trend_before")
+    )
+    show(note(t("overview.intervals"), " ", basis if trends else None))
+    if any("no_judge" in each["notes"] for each in found["figures"]):
+        show(notice("unknown", t("health.no_judge"), t("health.no_judge_text")))
+
+
+def _split_time(filters: Filters) -> datetime | None:
+    """The middle of the traffic, where there is no period before this one to compare it with."""
+    if filters.first is None or filters.last is None:
+        return None
+    end = min(filters.until or datetime.now(UTC), filters.last)
+    if filters.since and filters.since - filters.first > (end - filters.since) / 2:
+        return None
+    start = max(filters.since or filters.first, filters.first)
+    if end - start < timedelta(days=2):
+        return None
+    return (start + (end - start) / 2).replace(minute=0, second=0, microsecond=0)
+
+
+def _history(series: Json, metric: str) -> list[Json]:
+    return [
+        figure | {"time": point["time"]}
+        for point in series["points"]
+        for figure in point["figures"]
+        if figure["metric"] == metric
+    ]
+
+
+def _breakdown(filters: Filters, by: str, glossary: Glossary) -> Markup:
+    found = api.get(
+        "metrics/breakdown", **filters.scope, by=by, metrics=",".join(_COMPARED), **paging(_SLICES)
+    )
+    if not found["slices"]:
+        return empty(t("overview.no_tasks"), t("overview.no_tasks_text"))
+    rows = []
+    for each in found["slices"]:
+        figures = {figure["metric"]: figure for figure in each["figures"]}
+        name = (
+            link(address.to_page("", **{by: each["name"]}), each["name"])
+            if each["name"]
+            else t("common.not_set")
+        )
+        tasks = figures["retry_rate"]["n"] + figures["retry_rate"]["unknown"]
+        rows.append(
+            [name, f"{tasks:,}", *(estimate(figures[metric], glossary.unit(metric)) for metric in _COMPARED)]
+        )
+    headings = [term("dimension", by), t("common.tasks"), *map(glossary.name, _COMPARED)]
+    return joined([table(headings, rows, numbers_from=1), pager(_SLICES, len(rows), found["total"])])
+
+
+def _show_all(filters: Filters, glossary: Glossary) -> None:
+    found = api.get("metrics", **filters.scope)
+    if len(found["apps"]) > 1:
+        show(notice("warn", glossary.note("several_apps")))
+    for group, figures in groupby(found["figures"], lambda each: glossary.figures[each["metric"]]["group"]):
+        rows = [
+            [
+                link(address.here(figure=each["metric"]), glossary.name(each["metric"])),
+                estimate(each, glossary.unit(each["metric"])),
+                f"{each['n']:,}",
+                tag("small", glossary.causes(each) or "0"),
+            ]
+            for each in figures
+        ]
+        headings = [t("common.figure"), t("common.value"), t("common.n"), t("common.unknown")]
+        show(section(term("group", group)), tag("div.even", table(headings, rows, numbers_from=1)))
+
+
+def _show_figure(filters: Filters, metric: str, glossary: Glossary) -> None:
+    heading(
+        glossary.title(metric),
+        glossary.meaning(metric),
+        back_link(address.here(figure=""), t("page.overview")),
+    )
+    found = api.get("metrics", **filters.scope, metrics=metric, trend=bool(filters.since))
+    figure = found["figures"][0]
+    show(
+        figure_card(figure, glossary, found["trends"].get(metric)),
+        [note(glossary.note(each)) for each in figure["notes"]],
+    )
+    series = api.get("metrics/series", **filters.scope, metrics=metric, timezone=formats.zone_name())
+    history = _history(series, metric)
+    if any(each["value"] is not None for each in history):
+        charts.over_time(history, glossary.unit(metric), step=series["step"])
+        show(note(t("overview.chart_key")))

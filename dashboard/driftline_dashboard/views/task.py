@@ -1,0 +1,178 @@
+"""One task: its transcript with the evidence in place, its verdicts, and its calls."""
+
+import streamlit as st
+from markupsafe import Markup
+
+from driftline_dashboard import address, api, formats
+from driftline_dashboard.api import Json
+from driftline_dashboard.parts import actions
+from driftline_dashboard.parts.blocks import (
+    back_link,
+    dotted,
+    empty,
+    facts,
+    heading,
+    note,
+    pager,
+    paging,
+    section,
+    stacked,
+    tabs,
+)
+from driftline_dashboard.parts.calls import call_table, show_call
+from driftline_dashboard.parts.exporting import export_controls
+from driftline_dashboard.parts.figures import Glossary, known
+from driftline_dashboard.parts.highlights import find_highlights
+from driftline_dashboard.parts.html import joined, link, show, tag
+from driftline_dashboard.parts.task_table import outcome_badge, outcome_basis, question_of
+from driftline_dashboard.parts.transcript import happenings_of, span_of, timeline, transcript
+from driftline_dashboard.parts.verdicts import label_card, screen_card, verdict_card
+from driftline_dashboard.words import t, term
+
+_CALLS = 50
+_KEY = {
+    "evidence": "task.evidence",
+    "unsupported": "task.unsupported",
+    "support": "task.supports",
+    "screened": "task.screen_doubts",
+}
+
+
+def show_task(task_id: str) -> None:
+    found, glossary = api.get("tasks/detail", id=task_id), Glossary()
+    task, session = found["task"], found["session"]
+    heading(question_of(task, 90), back=back_link(address.to_page("tasks"), t("page.tasks")))
+    show(_facts(task, glossary))
+    with st.container(horizontal=True):
+        export_controls({"task_ids": [task_id]}, t("export.download_test"))
+        _label(task_id)
+    view = tabs("tasks", ["transcript", "calls", "judge"], task=task_id)
+    if view == "transcript":
+        _show_transcript(task, session, glossary)
+    elif view == "calls":
+        _show_calls(task, session)
+    else:
+        judged = api.get("judge/verdicts", task_id=task_id, exchanges=True)
+        show([verdict_card(each, glossary) for each in judged["verdicts"]] or _why_unjudged(judged))
+
+
+def _facts(task: Json, glossary: Glossary) -> Markup:
+    seconds = (formats.local(task["ended"]) - formats.local(task["started"])).total_seconds()
+    tokens = t(
+        "task.tokens_in_out",
+        sent=formats.amount(task["input_tokens"]),
+        received=formats.amount(task["output_tokens"]),
+    )
+    siblings = address.to_page("tasks", search=task["session_id"], range="all", model="", category="")
+    return facts(
+        [
+            (t("tasks.outcome"), stacked(outcome_badge(task), outcome_basis(task, glossary))),
+            (
+                t("tasks.started"),
+                stacked(
+                    formats.moment(task["started"]),
+                    (seconds and t("task.lasted", time=formats.amount(seconds, "seconds"))) or None,
+                ),
+            ),
+            (t("dimension.app"), stacked(task["app"], task["category"])),
+            (t("dimension.model"), stacked(task["model"], task["release"])),
+            (
+                t("common.cost"),
+                stacked(known(task["cost"], "usd"), None if task["input_tokens"] is None else tokens),
+            ),
+            (t("task.effort"), stacked(f"{len(task['interventions']):,}", _effort(task))),
+            (t("task.user"), task["user"]),
+            (t("task.session"), link(siblings, t("task.session_tasks"))),
+        ]
+    )
+
+
+def _effort(task: Json) -> Markup:
+    seconds = task["intervention_seconds"]
+    return dotted(
+        formats.amount(seconds, "seconds") if seconds else None,
+        t("having.takeover") if task["taken_over"] else None,
+    )
+
+
+def _label(task_id: str) -> None:
+    with st.popover(t("view.label"), icon=":material/sell:"):
+        show(note(t("task.label_text")))
+        reviewer = actions.ask_name("task")
+        remark = st.text_input(t("common.note"), key=f"note-{task_id}")
+        with st.container(horizontal=True):
+            pressed = [value for value in ("pass", "fail") if st.button(term("common", value))]
+        if pressed and actions.has_name(reviewer):
+            label = {"task_id": task_id, "value": pressed[0], "reviewer": reviewer, "note": remark}
+            actions.act("review/labels", {"labels": [label]}, t("common.saved"))
+
+
+def _show_transcript(task: Json, session: Json, glossary: Glossary) -> None:
+    judged = api.get("judge/verdicts", task_id=task["id"])
+    screened = api.get("screen", id=task["id"]) if task["screen_verdict"] else []
+    # The judge's reading of the claims replaces the screen's guess at them.
+    has_claims = any(each["claims"] and each["current"] for each in judged["verdicts"])
+    highlights = find_highlights(task, judged["verdicts"], [] if has_claims else screened)
+    happenings = happenings_of(task, session)
+    styles = {each.style for here in highlights.values() for each in here}
+    key = [tag(f"mark.{style}", t(text)) for style, text in _KEY.items() if style in styles]
+    show(timeline(task, session, happenings))
+    left, right = st.columns([2, 1], gap="medium")
+    with left:
+        show(transcript(task, session, highlights, happenings, address.read_number("at")))
+    with right:
+        show(
+            [verdict_card(each, glossary) for each in judged["verdicts"]]
+            or tag("div.verdict", _why_unjudged(judged)),
+            [label_card(each) for each in judged["labels"]],
+            screen_card(screened),
+            tag("div.legend", key),
+            _assets(task),
+        )
+
+
+def _why_unjudged(judged: Json) -> Markup:
+    why = {None: "verdict.not_considered", False: "verdict.not_sampled", True: "verdict.waiting"}[
+        judged["picked"]
+    ]
+    return empty(t("verdict.none"), t(why))
+
+
+def _assets(task: Json) -> Markup | None:
+    uses = [
+        tag(
+            "div.head",
+            link(
+                address.to_page(
+                    "assets", view=each["kind"], asset=each["name"], server=each["server"], owner=task["app"]
+                ),
+                each["name"],
+            ),
+            tag("span.muted.tight", _use(each)),
+        )
+        for each in task["assets"]
+    ]
+    return joined([section(t("page.assets")), uses]) if uses else None
+
+
+def _use(use: Json) -> Markup:
+    return dotted(
+        t("assets.implicit") if use["implicit"] else t("assets.use_count", count=use["uses"]),
+        t("tasks.errors", count=use["failures"]) if use["failures"] else None,
+    )
+
+
+def _show_calls(task: Json, session: Json) -> None:
+    if call_id := address.read("call"):
+        show_call(call_id)
+        return
+    calls = [
+        each["facts"] | {"role": each["role"]}
+        for each in session["calls"]
+        if each["position"] in span_of(task)
+    ]
+    shown = calls[paging(_CALLS)["offset"] :][:_CALLS]
+    show(
+        call_table(shown) if shown else empty(t("calls.none"), t("calls.none_imported")),
+        pager(_CALLS, len(shown), len(calls)),
+    )

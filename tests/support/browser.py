@@ -1,0 +1,64 @@
+"""A real Chromium, in which nothing but the pages under test makes requests."""
+
+import shutil
+from contextlib import contextmanager
+
+import pytest
+from playwright.sync_api import expect, sync_playwright
+
+PATIENCE_MS = 90_000
+_QUIET = [
+    "--disable-background-networking",
+    "--disable-component-update",
+    "--disable-gpu",
+    "--no-proxy-server",
+    "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCLUDE localhost",
+]
+
+
+@contextmanager
+def open_browser():
+    path = shutil.which("chromium") or shutil.which("chromium-browser")
+    if path is None:
+        pytest.skip("there is no chromium on PATH")
+    expect.set_options(timeout=PATIENCE_MS)
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=path, args=_QUIET)
+        yield browser
+        browser.close()
+
+
+def new_page(browser, **options):
+    """`options` are those of a browser context, such as locale, timezone_id and color_scheme."""
+    defaults = {"viewport": {"width": 1440, "height": 900}, "locale": "en-US", "reduced_motion": "reduce"}
+    page = browser.new_context(**defaults | options).new_page()
+    page.set_default_timeout(PATIENCE_MS)
+    return page
+
+
+def settle(page):
+    """Waits until Streamlit has drawn the whole page."""
+    page.locator('[data-test-script-state="notRunning"] h1').wait_for()
+    expect(page.locator('[data-stale="true"], [data-testid="stSkeleton"]')).to_have_count(0)
+
+
+def visit(page, url):
+    page.goto(url)
+    settle(page)
+
+
+def button(page, name):
+    """By its label, which an icon or a shortcut's key may stand beside."""
+    return page.get_by_role("button").filter(has=page.get_by_text(name, exact=True))
+
+
+def choose(page, label, option):
+    page.get_by_role("combobox", name=label).click()
+    page.get_by_role("option", name=option, exact=True).click()
+
+
+def enter(page, label, text):
+    box = page.get_by_role("textbox", name=label)
+    box.fill(text)
+    box.press("Enter")
+    box.blur()
