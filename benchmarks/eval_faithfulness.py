@@ -9,7 +9,7 @@ from scipy.stats import rankdata
 
 from benchmarks.fit_screen import FOLDS, fit, read_examples
 from benchmarks.report import figure, heading
-from driftline_evaluator.faithfulness import source
+from driftline_evaluator.faithfulness import source, terms
 from driftline_evaluator.faithfulness.screen import decide, screen
 from driftline_evaluator.tasks.words import words
 
@@ -80,6 +80,7 @@ def report_speed(examples):
     times = []
     for each in [each for each in examples if each.name != "begin-wow"][::5]:
         source._cached_index.cache_clear()
+        terms._cached_terms.cache_clear()
         start = time.process_time()
         screen(each.row["question"], each.row["context"], each.row["answer"])
         times.append(1000 * (time.process_time() - start))

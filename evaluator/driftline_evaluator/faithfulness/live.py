@@ -10,7 +10,7 @@ from driftline_evaluator.model.tasks import Task
 from driftline_evaluator.tasks.evidence import person_text
 from driftline_evaluator.tasks.prepare import Preparer
 
-_MOST_ANSWERS = 10
+_MOST_ANSWERS = 5
 
 
 def screen_task(session: Session, task: Task, preparer: Preparer) -> None:

@@ -54,7 +54,7 @@ def read_claim(text: str, terms: Terms, source: Source, asked: Terms) -> Reading
         "new_share": _share(new, words),
         "unseen_share": _share(unseen, words),
         "new_run": math.log1p(_longest_run(terms.words, new)),
-        "new_pairs": _share(terms.pairs - source.pairs, terms.pairs),
+        "new_pairs": _share(terms.pairs.difference(source.pairs), terms.pairs),
         "new_characters": math.log1p(len(new_characters)),
         "new_character_share": _share(new_characters, terms.characters),
         "new_names": math.log1p(len(terms.names & new)),
@@ -82,6 +82,8 @@ def _conflict(claim: Terms, near: Terms, new_numbers: set[float], new: set[str])
     """A sentence of the source, restated with one thing changed."""
     words = set(claim.words)
     changed = words - set(near.words)
+    if len(words - changed) < 2:
+        return ""  # one shared word does not make two sentences the same
     if _share(changed, words) <= _LOOSE_RESTATEMENT and new_numbers and near.numbers - claim.numbers:
         return "number"
     replaced = near.names - words
@@ -100,11 +102,12 @@ def _is_reversed(claim: Terms, near: Terms) -> bool:
 def _field_signals(text: str, terms: Terms, source: Source) -> dict[str, float]:
     """A record's null says nothing, and its false says no."""
     asserted_null, denied_null, against = set[Flag](), set[Flag](), set[Flag]()
-    for clause in _CLAUSE.split(text) if source.flags else ():
+    flags = source.flags
+    for clause in _CLAUSE.split(text) if flags else ():
         if not _UNSTATED.search(clause):
             words, negated = set(terms_of(clause).words), is_negated(clause)
             letters = "".join(filter(str.isalpha, clause.lower()))
-            for flag in source.flags:
+            for flag in flags:
                 if flag.word in words or (flag.phrase and flag.phrase in letters):
                     if flag.value is None:
                         (denied_null if negated else asserted_null).add(flag)

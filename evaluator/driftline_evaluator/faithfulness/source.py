@@ -13,7 +13,8 @@ from driftline_evaluator.faithfulness.quantities import weekdays
 from driftline_evaluator.faithfulness.sentences import sentence_spans
 from driftline_evaluator.faithfulness.terms import Terms, terms_of
 
-_NOTHING = ("no", "none", "false")
+_TRUTH = {"no": False, "none": False, "false": False, "null": None, "yes": True, "true": True}
+_STATE_WORDS = ("enabled", "available", "active", "allowed", "required", "flag", "is", "has")
 _DEEPEST = 30
 _MANY_SENTENCES = 200  # a word in more of them than this does not help to find one
 _CACHED_LENGTH = 30_000
@@ -53,7 +54,7 @@ class Source:
         self.pairs: set[tuple[str, str]] = set()
         self.numbers: set[float] = set()
         self.times: set[int] = set()
-        self.flags: set[Flag] = set()
+        self._flags: dict[tuple[str, str], set[Flag]] = defaultdict(set)
         self.schedule: dict[int, frozenset[int]] = {}  # a record's times by weekday
         self.length = 0
         self._record_length = 0
@@ -61,6 +62,11 @@ class Source:
     @property
     def is_record(self) -> bool:
         return 2 * self._record_length > self.length
+
+    @property
+    def flags(self) -> list[Flag]:
+        """Without those on which records differ: a claim may be about either."""
+        return [flag for alike in self._flags.values() if len(alike) == 1 for flag in alike]
 
     def add(self, text: str) -> None:
         indexed = _cached_index(text) if len(text) <= _CACHED_LENGTH else _index(text)
@@ -73,7 +79,8 @@ class Source:
             self.pairs |= terms.pairs
             self.numbers |= terms.numbers
             self.times |= terms.times
-        self.flags.update(indexed.flags)
+        for flag in indexed.flags:
+            self._flags[flag.word, flag.phrase].add(flag)
         self.schedule |= indexed.schedule
         self.length += len(text)
         self._record_length += len(text) * indexed.is_record
@@ -107,8 +114,8 @@ def _index(text: str) -> _Indexed:
         name = " ".join(_KEY_PARTS.findall(key)) if key.isascii() else key
         shown = value if isinstance(value, str) else orjson.dumps(value).decode()
         indexed.sentences.extend(_sentences(f"{name or key}: {shown}"))
-        if value is None or isinstance(value, bool) or shown.lower() in _NOTHING:
-            indexed.flags.append(_flag(name, None if value is None else value is True))
+        if shown.lower() in _TRUTH:
+            indexed.flags.append(_flag(name, _TRUTH[shown.lower()]))
         elif len(days := weekdays(key)) == 1 and (times := terms_of(shown).times):
             indexed.schedule[days.pop()] = times
     return indexed
@@ -118,7 +125,7 @@ _cached_index = lru_cache(maxsize=256)(_index)
 
 
 def _flag(name: str, value: bool | None) -> Flag:
-    parts = name.lower().split() or [""]
+    parts = [part for part in name.lower().split() if part not in _STATE_WORDS] or [""]
     last = terms_of(parts[-1]).words
     return Flag(last[-1] if last else "", "".join(parts[-2:]) if len(parts) > 1 else "", value)
 

@@ -4,6 +4,7 @@ import re
 import unicodedata
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import pairwise
 
 from driftline_evaluator.faithfulness.quantities import SPELT_NUMBERS, clock_times, numbers
 from driftline_evaluator.tasks.words import STOP_WORDS
@@ -15,6 +16,7 @@ _ENDING = re.compile(r"(?<=[a-z]{3})(?:'s|ations?|ments?|ings?|ied|ies|ed|es|ly|
 _STEM_LENGTH = 6
 _SPLIT_NAME = re.compile(r"(?<=\b[A-Z])\.(?=[A-Z]\b)|(?<=\b[A-Za-z]{2})-(?=[A-Za-z]{2}\b)")  # U.N., Wi-Fi
 _DENIAL_REACH = 40
+_CACHED_LENGTH = 300
 _NEGATION = re.compile(
     r"\b(?:no|not(?! only| just)|never|none|neither|nor|without|cannot|unable|lacks?|unavailable)\b|n't\b"
     r"|不(?![仅但过同断少错久管论])|没有?|无(?![论线])|未(?!来)|非(?!常)|禁止",
@@ -47,6 +49,7 @@ _FRAMING = frozenset(map(stem, [*_FRAMING_TEXT.split(), *SPELT_NUMBERS]))
 @dataclass(slots=True, frozen=True)
 class Terms:
     words: tuple[str, ...]  # stems and Chinese character pairs, in order
+    pairs: frozenset[tuple[str, str]]  # of neighbouring words
     characters: frozenset[str]  # Chinese ones
     names: frozenset[str]
     numbers: frozenset[float]
@@ -54,16 +57,17 @@ class Terms:
     negated: bool
     denied: frozenset[str]  # the word after each negation
 
-    @property
-    def pairs(self) -> set[tuple[str, str]]:
-        return set(zip(self.words, self.words[1:], strict=False))
-
 
 def is_negated(text: str) -> bool:
     return _NEGATION.search(text) is not None
 
 
 def terms_of(sentence: str) -> Terms:
+    """Short sentences recur: the fields of tool results, and a live task's answers at each new call."""
+    return _cached_terms(sentence) if len(sentence) <= _CACHED_LENGTH else _terms(sentence)
+
+
+def _terms(sentence: str) -> Terms:
     text = sentence if sentence.isascii() else unicodedata.normalize("NFKC", sentence).replace("’", "'")
     words, names, characters = _words(text)
     followers = [
@@ -71,7 +75,11 @@ def terms_of(sentence: str) -> Terms:
     ]
     denied = frozenset(following[0] for following in followers if following)
     times, rest = clock_times(text)
-    return Terms(tuple(words), characters, names, numbers(rest), times, bool(followers), denied)
+    pairs = frozenset(pairwise(words))
+    return Terms(tuple(words), pairs, characters, names, numbers(rest), times, bool(followers), denied)
+
+
+_cached_terms = lru_cache(maxsize=20_000)(_terms)
 
 
 def _words(text: str) -> tuple[list[str], frozenset[str], frozenset[str]]:
