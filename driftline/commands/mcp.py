@@ -36,6 +36,7 @@ def mcp(
 def _spool_settings(file: Path | None, data: Path | None) -> tuple[Path, int, int]:
     """A broken config must not take an agent's tools away."""
     from driftline.config import load_config
+    from driftline.sending import start_sender
     from driftline_evaluator.settings import default_data_folder
     from driftline_proxy.settings import ProxySettings
 
@@ -47,4 +48,5 @@ def _spool_settings(file: Path | None, data: Path | None) -> tuple[Path, int, in
         note(f"driftline mcp: {error}; recording into {spool} with the default settings")
     else:
         spool, settings = config.spool_folder, config.proxy
+        start_sender(config, file)
     return spool, settings.body_limit, settings.spool_cap

@@ -35,6 +35,7 @@ def run(
 ) -> None:
     """Run a program and record its model calls, whether or not `up` is running."""
     from driftline.config import load_config
+    from driftline.sending import start_sender
     from driftline_proxy.companion import exec_beside
     from driftline_proxy.launch import Redirection, intercept_variables
     from driftline_proxy.service import CannotStart, ProxyService
@@ -57,6 +58,7 @@ def run(
                 note(f"driftline run: {name} is set in a .env file; export it to have its calls recorded")
     except (CannotStart, OSError) as error:
         raise BadInput(str(error)) from None
+    start_sender(config, file)
     try:
         exec_beside(service, command, {**os.environ, **variables})
     except OSError as error:
