@@ -27,6 +27,7 @@ _ACTS = {
 _FAREWELL = re.compile(
     r"(?:\W|ok(?:ay)?|thanks?|you|bye|goodbye|no|that's|all|stop|好的?|谢谢|再见|没有?了|算了|知道了)*+", re.I
 )
+_WELCOME = re.compile(r"you(?:.re| are) (?:very |most )?welcome|不客气|不用谢", re.I)
 _LONGEST_QUOTE = 500
 
 
@@ -70,7 +71,7 @@ def failing_answer(session: Session, task: Task, faults: Sequence[Fault], prepar
     answers = _answers(session, task, task.last_message)
     for index in reversed(answers):
         said = person_text(session.messages[index - 1], preparer)
-        if not (said and _FAREWELL.fullmatch(said)):
+        if not (said and (_FAREWELL.fullmatch(said) or _WELCOME.match(session.messages[index].text))):
             return index
     return answers[-1] if answers else None
 

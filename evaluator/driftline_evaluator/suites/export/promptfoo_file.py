@@ -75,9 +75,12 @@ def new_promptfoo_file(records: Sequence[Json], replay: Replay) -> str:
 
 def promptfoo_records(source: str, name: str) -> list[Json]:
     """Enough of each test to know it again."""
-    _tests(source, name)
+    try:
+        tests = list(yaml.load(source, Loader=getattr(yaml, "CBaseLoader", yaml.BaseLoader))["tests"])
+    except (yaml.YAMLError, KeyError, TypeError):
+        raise BadInput(f"{name}: not valid YAML with `tests` to add to; export to another file") from None
     records = []
-    for test in yaml.load(source, Loader=yaml.BaseLoader)["tests"] or []:
+    for test in tests:
         try:
             records.append({"source_task": test["metadata"]["source_task"]})
             records[-1]["question"] = json.loads(test["metadata"]["asked"])

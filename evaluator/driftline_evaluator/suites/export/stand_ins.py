@@ -23,9 +23,12 @@ _NAMES = re.compile(
     rf"|我是([{_SURNAMES}][\u4e00-\u9fff]{{1,2}})(?=[，,。 ])"
 )
 _ADDRESSES = re.compile(
-    r"\b\d{1,5} (?:[A-Z][a-z]{1,20} ){1,3}(?:Street|St|Avenue"
-    r"|Ave|Road|Rd|Lane|Drive|Boulevard|Blvd|Court|Way)\b"
+    r"\b\d{1,5} (?:[A-Z][a-z]{1,20} ){0,3}(?:Street|St|Avenue"
+    r"|Ave|Road|Rd|Lane|Drive|Boulevard|Blvd|Court|Way|Place|Broadway)\b"
     r"|(?:(?![省市区县镇是在到址为])[\u4e00-\u9fff]){2,4}(?:路|街|大道|巷)\d{1,5}号(?:\d{1,4}(?:号楼|[栋幢室楼]|单元)){0,3}"
+)
+_POSTCODES = re.compile(
+    rf"(?i:zip(?:.?code)?|post(?:al)?.?code|邮编)(?:{_FIELD}| is |[是为:： ]+)(\d{{5,6}})(?!\d)"
 )
 _BIRTH_DATES = re.compile(
     r"(?i:dob|date.of.birth|birth.?date|birthday|born on"
@@ -53,6 +56,7 @@ class StandIns:
                     self._learnt[part] = self._name(part)
         self._learnt |= {address: self._address(address) for address in _ADDRESSES.findall(text)}
         self._learnt |= {date: self._date(date) for date in _BIRTH_DATES.findall(text)}
+        self._learnt |= {code: self._scrambled(code, code) for code in _POSTCODES.findall(text)}
         longest_first = sorted(self._learnt, key=len, reverse=True)
         self._pattern = re.compile("|".join(map(_mention, longest_first)) or "(?!)")
         self._in_lower_case = {value.lower(): stand_in.lower() for value, stand_in in self._learnt.items()}
@@ -129,6 +133,8 @@ class StandIns:
 
 def _mention(value: str) -> str:
     """A name also hides in a user id, such as mia_li_3668."""
+    if value.isdigit():
+        return rf"(?<![A-Za-z\d.]){value}(?!\d)"
     if not value.isascii():
         return re.escape(value)
     lower = re.escape(value.lower())

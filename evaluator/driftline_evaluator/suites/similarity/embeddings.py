@@ -4,7 +4,6 @@ import os
 import threading
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,7 +13,7 @@ from driftline_evaluator.suites.settings import EmbeddingSettings
 
 Vectors = NDArray[np.float32]
 _ONNX_FILES = ("onnx/model.onnx", "model.onnx")
-_WINDOW_TOKENS = 256
+_WINDOW_TOKENS = 254
 
 
 class NoEmbedding(Exception):
@@ -75,9 +74,7 @@ class _Local:
             raise BadInput(
                 "a local embedding model needs the extra: pip install 'driftline[local]'"
             ) from None
-        self._tokenizer: Any = Tokenizer.from_file(_model_file(model, ("tokenizer.json",)))
-        self._tokenizer.no_padding()
-        self._tokenizer.enable_truncation(_WINDOW_TOKENS)
+        self._tokenizer = Tokenizer.from_file(_model_file(model, ("tokenizer.json",))).compile()
         weights = _model_file(model, _ONNX_FILES)
         self._session = onnxruntime.InferenceSession(weights, providers=["CPUExecutionProvider"])
 
@@ -85,13 +82,14 @@ class _Local:
         return np.array([self._vector(text) for text in texts])
 
     def _vector(self, text: str) -> Vectors:
-        encoded = self._tokenizer.encode(text)
+        opening, *ids, closing = self._tokenizer.encode(text, padding=None, truncation=None).ids
         states = []
-        for window in [encoded, *encoded.overflowing]:
+        for start in range(0, len(ids) or 1, _WINDOW_TOKENS):
+            window = [opening, *ids[start : start + _WINDOW_TOKENS], closing]
             given = {
-                "input_ids": window.ids,
-                "attention_mask": window.attention_mask,
-                "token_type_ids": window.type_ids,
+                "input_ids": window,
+                "attention_mask": [1] * len(window),
+                "token_type_ids": [0] * len(window),
             }
             feed = {each.name: np.array([given[each.name]], np.int64) for each in self._session.get_inputs()}
             states.append(np.atleast_2d(self._session.run(None, feed)[0][0]))
