@@ -82,6 +82,7 @@ class Hook:
         self._append(agent_homes()[opencode.APP].folder, opencode.read_session(parse_json(given)), False)
 
     def _append(self, history: Path, transcripts: "list[Transcript]", finished: bool) -> None:
+        from driftline.sending import start_sender
         from driftline_evaluator.histories.batch import REPORTER, Batch
         from driftline_evaluator.histories.local_skills import LocalSkills
         from driftline_proxy.spool.writer import append_report
@@ -95,6 +96,7 @@ class Hook:
         cap = self._config.proxy.spool_cap
         if transcripts and not append_report(self._config.spool_folder, REPORTER, packed, cap):
             raise OSError("the spool is full or cannot be written; `driftline import` makes up for it")
+        start_sender(self._config, self.config_file)
 
     def _remove_old_markers(self) -> None:
         for marker in self._folder.glob("*.size"):

@@ -2,6 +2,8 @@
 
 import fcntl
 import os
+import re
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -9,11 +11,13 @@ from typing import TYPE_CHECKING, BinaryIO
 
 from driftline_evaluator.errors import BadInput
 from driftline_evaluator.settings import EvaluatorSettings
+from driftline_sql.errors import StoreError
 
 if TYPE_CHECKING:
     from driftline_evaluator.context import Context
 
 _LOCK_FILE = "owner.lock"
+_LATER_SEGMENT = re.compile(r"[0-9a-f-]+\.v(?!1$)\d+")
 
 
 def prepare_data_folder(folder: Path) -> None:
@@ -23,6 +27,12 @@ def prepare_data_folder(folder: Path) -> None:
             folder.chmod(0o700)
     except OSError as error:
         raise BadInput(f"cannot use {folder} as the data folder: {error.strerror}") from None
+
+
+def refuse_newer_spool(folder: Path) -> None:
+    """The reader would pass such files over, and their calls would be missing without a word."""
+    if later := next((file for file in folder.glob("*.v*") if _LATER_SEGMENT.fullmatch(file.name)), None):
+        raise StoreError(f"the spool was written by a newer Driftline ({later}): upgrade this one")
 
 
 class Ownership:
@@ -62,6 +72,7 @@ class Ownership:
         from driftline_sql.store import Store
 
         try:
+            refuse_newer_spool(settings.spool_folder)
             context = Context(settings, Store.open(settings.store, settings.data / "store"))
             try:
                 yield context
@@ -74,3 +85,12 @@ class Ownership:
 def announced_api(folder: Path) -> str:
     """The owner's API, or empty when the owner is a command. Ask only after failing to take the folder."""
     return (folder / _LOCK_FILE).read_text()
+
+
+def wait_for_folder(folder: Path) -> Ownership:
+    """A command holds the folder only for a while; an evaluator would hold it for good."""
+    while (ownership := Ownership.take(folder)) is None:
+        if url := announced_api(folder):
+            raise BadInput(f"the evaluator at {url} already uses {folder}; stop it, or choose another --data")
+        time.sleep(0.1)
+    return ownership

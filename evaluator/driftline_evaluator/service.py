@@ -5,6 +5,7 @@ import logging
 import signal
 import socket
 import time
+from contextlib import ExitStack
 
 import uvloop
 from aiohttp import web
@@ -13,37 +14,42 @@ from driftline_evaluator.addresses import is_listening, listen, local_url
 from driftline_evaluator.api.operation import all_operations
 from driftline_evaluator.api.server import build_app
 from driftline_evaluator.context import Context
-from driftline_evaluator.errors import BadInput
-from driftline_evaluator.ownership import Ownership, announced_api
+from driftline_evaluator.ownership import Ownership, wait_for_folder
 from driftline_evaluator.pipeline.background import running_in_background
 from driftline_evaluator.settings import EvaluatorSettings
+from driftline_sql.errors import StoreUnreachable
 
 log = logging.getLogger(__name__)
 
 Address = tuple[str, int]
+
+_RETRY_SECONDS = 2
 
 
 def run_evaluator(
     settings: EvaluatorSettings, *, ingest_only: bool = False, proxy: Address | None = None
 ) -> None:
     """Until SIGINT or SIGTERM. With `proxy`, /healthz waits for that address too."""
-    with listen(settings.api.host, settings.api.port, "API", "--api-port") as listener:
-        ownership = _wait_for_folder(settings)
-        with ownership.context(settings) as context:
-            all_operations()
-            with running_in_background(context, ingest_only=ingest_only):
-                uvloop.run(_serve(context, listener, ownership, proxy))
+    with ExitStack() as stack:
+        listener = stack.enter_context(listen(settings.api.host, settings.api.port, "API", "--api-port"))
+        ownership, context = _wait_for_store(settings, stack)
+        all_operations()
+        with running_in_background(context, ingest_only=ingest_only):
+            uvloop.run(_serve(context, listener, ownership, proxy))
 
 
-def _wait_for_folder(settings: EvaluatorSettings) -> Ownership:
-    """A command holds the folder only for a while; another evaluator would hold it for good."""
-    while (ownership := Ownership.take(settings.data)) is None:
-        if url := announced_api(settings.data):
-            raise BadInput(
-                f"the evaluator at {url} already uses {settings.data}; stop it, or choose another --data"
-            )
-        time.sleep(0.1)
-    return ownership
+def _wait_for_store(settings: EvaluatorSettings, stack: ExitStack) -> tuple[Ownership, Context]:
+    """The folder is given up between tries, so that a command fails at once rather than waiting too."""
+    told = False
+    while True:
+        ownership = wait_for_folder(settings.data)
+        try:
+            return ownership, stack.enter_context(ownership.context(settings))
+        except StoreUnreachable as error:
+            if not told:
+                log.warning("%s; waiting for it, while calls are kept in the spool", error)
+            told = True
+            time.sleep(_RETRY_SECONDS)
 
 
 async def _serve(

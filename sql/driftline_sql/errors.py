@@ -12,3 +12,7 @@ class StoreError(Exception):
     def blames_input(self) -> bool:
         """The rows are at fault, so trying the same ones again will not help."""
         return _INPUT_FAULT.search(str(self)) is not None
+
+
+class StoreUnreachable(StoreError):
+    """The server gave no answer."""

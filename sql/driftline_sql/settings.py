@@ -1,6 +1,8 @@
 """The [store] section of the config file."""
 
-from pydantic import BaseModel, ConfigDict, Field, SecretStr
+from urllib.parse import urlsplit
+
+from pydantic import BaseModel, ConfigDict, Field, SecretStr, field_validator
 
 
 class StoreSettings(BaseModel):
@@ -10,3 +12,16 @@ class StoreSettings(BaseModel):
     user: str = Field("default", description="The server's user.")
     password: SecretStr = Field(SecretStr(""), description="That user's password.")
     database: str = Field("driftline", pattern=r"^[A-Za-z_]\w*$", description="The database's name.")
+    cluster: str = Field(
+        "",
+        pattern=r"^[\w.-]*$",
+        description="The server's name for its cluster, for replicated and distributed tables.",
+    )
+
+    @field_validator("url")
+    @classmethod
+    def _http_address(cls, url: str) -> str:
+        parts = urlsplit(url)
+        if url and (parts.scheme not in ("http", "https") or not parts.hostname or parts.port == 0):
+            raise ValueError("give the server's HTTP address, such as http://clickhouse:8123")
+        return url

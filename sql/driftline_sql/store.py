@@ -1,37 +1,34 @@
 """ClickHouse, embedded or on a server, behind named queries with bound parameters."""
 
+import tempfile
 import threading
 import time
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from datetime import datetime
+from functools import partial
 from pathlib import Path
 from typing import Any, Self
+from urllib.parse import urlsplit
 
-import clickhouse_connect
 import orjson
+from clickhouse_connect.driver.binding import quote_identifier
 from clickhouse_connect.driver.client import Client
-from clickhouse_connect.driver.exceptions import ClickHouseError
+from clickhouse_connect.driver.exceptions import ClickHouseError, OperationalError
 
-from driftline_sql.errors import StoreError
+from driftline_sql.cluster import Cluster
+from driftline_sql.connection import connect
+from driftline_sql.errors import StoreError, StoreUnreachable
 from driftline_sql.migrate import migrate
 from driftline_sql.query_files import query_text
 from driftline_sql.settings import StoreSettings
 
 Row = dict[str, Any]
 
-_SESSION_SETTINGS = {
-    "date_time_input_format": "best_effort",
-    "date_time_output_format": "iso",
-    "output_format_json_quote_64bit_integers": 0,
-    "input_format_skip_unknown_fields": 0,
-    "input_format_parallel_parsing": 0,
-    "max_partitions_per_insert_block": 0,
-    # A row never changes partition, so FINAL need not compare across them.
-    "do_not_merge_across_partitions_select_final": 1,
-}
 # A server refuses a bound parameter over 128 KiB.
 _KEYS_PER_QUERY = 2500
+_OPEN_FILES = Path("/proc/self/fd")
+_TABLE = "{table:Identifier}"
 _version_lock = threading.Lock()
 _last_version = 0
 
@@ -52,32 +49,22 @@ def as_stored(moment: datetime) -> datetime:
 class Store:
     """Safe across threads, and blocking: keep it off an event loop. Times are aware datetimes."""
 
-    def __init__(self, connect: Callable[[], Client]) -> None:
-        self._connect = connect
+    def __init__(self, settings: StoreSettings, folder: Path, database: str | None) -> None:
+        self.is_embedded = not settings.url
+        self.cluster = (
+            Cluster(settings.cluster, settings.database) if settings.url and settings.cluster else None
+        )
+        self._connect = partial(connect, settings, folder, database)
+        self._address = urlsplit(settings.url).netloc.rpartition("@")[2]
         self._idle: list[Client] = []
 
     @classmethod
     def open(cls, settings: StoreSettings, folder: Path) -> Self:
         """Connect and migrate. A process can hold one embedded `folder` at a time."""
-
-        def connect(database: str | None) -> Client:
-            if settings.url:
-                return clickhouse_connect.get_client(
-                    dsn=settings.url,
-                    username=settings.user,
-                    password=settings.password.get_secret_value(),
-                    database=database or "__default__",
-                    settings=_SESSION_SETTINGS,
-                    form_encode_query_params=True,
-                    autogenerate_session_id=False,
-                )
-            return clickhouse_connect.get_client(
-                interface="chdb", path=str(folder), database=database or "default", settings=_SESSION_SETTINGS
-            )
-
-        server, store = cls(lambda: connect(None)), cls(lambda: connect(settings.database))
+        server, store = cls(settings, folder, None), cls(settings, folder, settings.database)
         try:
-            server.execute(f"CREATE DATABASE IF NOT EXISTS {settings.database}")
+            if not server.rows("schema/database", name=settings.database):
+                server.change(f"CREATE DATABASE IF NOT EXISTS {settings.database}")
             migrate(store)
         except BaseException:
             store.close()
@@ -101,14 +88,35 @@ class Store:
 
     def run(self, query: str, /, **parameters: Any) -> None:
         """Run queries/`query`.sql, a statement that returns no rows."""
-        self.execute(query_text(query), parameters)
+        sql = query_text(query)
+        # A cluster renames the table, and so needs its name in the text.
+        if _TABLE in sql and str(parameters["table"]).isidentifier():
+            sql = sql.replace(_TABLE, parameters.pop("table"))
+        self.change(sql, parameters or None)
+
+    def change(self, sql: str, parameters: Row | None = None, *, shard_by: str = "") -> None:
+        """Run a statement that is written for one node, in its form for a cluster where this is one."""
+        for statement in self.cluster.render(sql, shard_by) if self.cluster else [sql]:
+            self.execute(statement, parameters)
 
     def insert(self, table: str, rows: Sequence[Any]) -> None:
         """Rows are dicts or dataclasses. A missing field takes its default; an unknown one is an error."""
         if rows:
             block = b"\n".join([orjson.dumps(row, option=orjson.OPT_SERIALIZE_NUMPY) for row in rows])
-            with self._client() as client:
-                client.raw_insert(table, insert_block=block, fmt="JSONEachRow")
+            self.insert_lines(table, block)
+
+    def insert_lines(self, table: str, lines: bytes) -> None:
+        """One JSON object a line."""
+        with self._client() as client:
+            if self.is_embedded and _OPEN_FILES.is_dir():
+                _insert_from_nameless_file(client, table, lines)
+            else:
+                client.raw_insert(table, insert_block=lines, fmt="JSONEachRow")
+
+    def select_lines(self, sql: str, parameters: Row) -> bytes:
+        """What `insert_lines` takes."""
+        with self._client() as client:
+            return client.raw_query(sql, parameters=parameters, fmt="JSONEachRow")
 
     def select(self, sql: str, parameters: Row | None = None) -> list[Row]:
         with self._client() as client:
@@ -135,7 +143,19 @@ class Store:
             finally:
                 self._idle.append(client)
         except ClickHouseError as error:
+            if self._address and isinstance(error, OperationalError) and error.__cause__:
+                cause = str(error.__cause__).rpartition(": ")[2].rstrip("')\"")
+                raise StoreUnreachable(f"cannot reach ClickHouse at {self._address}: {cause}") from error
             raise StoreError(str(error)) from error
+
+
+def _insert_from_nameless_file(client: Client, table: str, lines: bytes) -> None:
+    """The embedded engine takes rows from a file. The client's own would stay in /tmp after a crash."""
+    with tempfile.TemporaryFile() as file:
+        file.write(lines)
+        file.flush()
+        source = _OPEN_FILES / str(file.fileno())
+        client.command(f"INSERT INTO {quote_identifier(table)} FROM INFILE '{source}' FORMAT JSONEachRow")
 
 
 def _read_rows(answer: bytes) -> list[Row]:

@@ -1,5 +1,6 @@
 """Durable hand-over between stages: a queue of work, and small named values."""
 
+import random
 from collections.abc import Iterable
 from typing import Any
 
@@ -7,12 +8,22 @@ import orjson
 
 from driftline_sql.store import Store, next_version
 
+_IDS_PER_VERSION = 1000
+
 
 def add_work(store: Store, topic: str, *payloads: Any) -> None:
-    rows = [
-        {"topic": topic, "id": next_version(), "payload": orjson.dumps(each).decode()} for each in payloads
-    ]
+    rows = [{"topic": topic, "id": _new_id(), "payload": orjson.dumps(each).decode()} for each in payloads]
     store.insert("work", rows)
+
+
+def announced_at(work_id: int) -> int:
+    """In the units of `next_version`."""
+    return work_id // _IDS_PER_VERSION
+
+
+def _new_id() -> int:
+    """Two hosts can announce in the same microsecond."""
+    return next_version() * _IDS_PER_VERSION + random.randrange(_IDS_PER_VERSION)
 
 
 def pending_work(store: Store, topic: str, limit: int = 100) -> dict[int, Any]:

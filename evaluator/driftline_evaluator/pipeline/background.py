@@ -3,20 +3,23 @@
 import importlib
 import logging
 import pkgutil
+import random
 import threading
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import UTC, datetime, timedelta
-from functools import partial
 
 from apscheduler.schedulers.background import BackgroundScheduler
 
 from driftline_evaluator import jobs
 from driftline_evaluator.context import Context
 from driftline_evaluator.job import Job
+from driftline_evaluator.operations.lease import Lead, Pause
 from driftline_evaluator.pipeline.job_log import JobLog
 from driftline_evaluator.pipeline.runner import Pipeline
+
+log = logging.getLogger(__name__)
 
 _POLL_SECONDS = 0.5
 _RETRY_SECONDS = 5.0
@@ -35,15 +38,14 @@ def all_jobs() -> list[Job]:
 
 @contextmanager
 def running_in_background(context: Context, *, ingest_only: bool) -> Iterator[None]:
-    job_log = context.shared(JobLog)
     # APScheduler warns whenever a job is still busy at its next turn, which is expected here.
     logging.getLogger("apscheduler").setLevel(logging.ERROR)
     scheduler = BackgroundScheduler(timezone=UTC, job_defaults={"coalesce": True, "misfire_grace_time": None})
     for job in [] if ingest_only else all_jobs():
         scheduler.add_job(
-            job_log.run,
+            _run_if_leading,
             "interval",
-            args=(job.name, partial(job.run, context)),
+            args=(context, job),
             seconds=job.every_seconds(context.settings),
             next_run_time=datetime.now(UTC) + _FIRST_RUN_DELAY,
         )
@@ -58,6 +60,12 @@ def running_in_background(context: Context, *, ingest_only: bool) -> Iterator[No
         scheduler.shutdown()
 
 
+def _run_if_leading(context: Context, job: Job) -> None:
+    if context.shared(Lead).held:
+        pause = context.shared(Pause)
+        context.shared(JobLog).run(job.name, lambda: pause.is_on() or job.run(context))
+
+
 class _Pump:
     """Taking in the spool comes first; sessions and tasks get the time that is left."""
 
@@ -65,7 +73,9 @@ class _Pump:
         self._stopping = context.stopping
         self._pipeline = context.shared(Pipeline)
         self._job_log = context.shared(JobLog)
+        self._lead = context.shared(Lead)
         self._ingest_only = ingest_only
+        self._standing_by = False
         self._busy = False
         self._next_look = 0.0
 
@@ -80,10 +90,21 @@ class _Pump:
         self._job_log.run("ingest", self._take_in)
 
     def _take_in(self) -> None:
+        self._pipeline.check_secret()
         self._busy = not self._pipeline.take_in()
 
     def _advance(self) -> None:
-        if self._pipeline.advance():
+        if self._leads() and self._pipeline.advance():
             self._busy = True
         else:
-            self._next_look = time.monotonic() + _IDLE_LOOK_SECONDS
+            self._next_look = time.monotonic() + _IDLE_LOOK_SECONDS * random.uniform(0.8, 1)
+
+    def _leads(self) -> bool:
+        leads = self._lead.keep()
+        if leads and self._standing_by:
+            log.info("this evaluator has taken over the tasks and the jobs")
+        elif not (leads or self._standing_by):
+            leader = self._lead.rival() or "another process"
+            log.warning("%s builds the tasks and runs the jobs; this evaluator ingests and stands by", leader)
+        self._standing_by = not leads
+        return leads

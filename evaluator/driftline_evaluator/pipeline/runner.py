@@ -1,22 +1,30 @@
 """Runs the stages in turn: take in the spool, link the calls, cut the changed sessions into tasks."""
 
+import logging
 import math
+import random
 import threading
 import time
 
 from driftline_evaluator.context import Context
 from driftline_evaluator.ingest.drain import Drain
+from driftline_evaluator.operations.expired import expired_sessions
+from driftline_evaluator.operations.lease import Lead, Pause
+from driftline_evaluator.operations.shared_secret import check_secret
 from driftline_evaluator.pipeline.deriving import Deriver
 from driftline_evaluator.records.writer import RecordWriter
 from driftline_evaluator.sessions.events import match_waiting_events
 from driftline_evaluator.sessions.linker import link_new_calls
-from driftline_evaluator.sessions.queue import SESSIONS_TO_CUT
+from driftline_evaluator.sessions.queue import CALLS_TO_LINK, SESSIONS_TO_CUT
 from driftline_sql.store import next_version
-from driftline_sql.work import finish_work, pending_work
+from driftline_sql.work import announced_at, finish_work, pending_work
+
+log = logging.getLogger(__name__)
 
 _SESSIONS_PER_BATCH = 250
 _DRAIN_SECONDS = 1.0
 _REMEMBERED = 500_000
+_WAIT_FOR_LEADER_SECONDS = 60
 
 
 class Pipeline:
@@ -25,38 +33,82 @@ class Pipeline:
         self._drain = context.shared(Drain)
         self._writer = context.shared(RecordWriter)
         self._deriver = context.shared(Deriver)
+        self._lead = context.shared(Lead)
+        self._pause = context.shared(Pause)
         self._derived_at: dict[str, int] = {}
+        self._last_pause = 0
+        self._secret_checked = False
         self.lock = threading.RLock()
 
     def take_in(self, seconds: float = _DRAIN_SECONDS) -> bool:
         """Store what the spool holds by now. False when `seconds` were not enough."""
         started = time.time()
         with self.lock:
-            while self._drain.run() and self._drain.reached < started:
+            while not self._is_paused() and self._drain.run():
+                self.check_secret()
+                if self._drain.reached >= started:
+                    break
                 if time.time() > started + seconds:
                     return False
         return True
 
     def advance(self) -> bool:
-        """Link one batch of calls and cut one batch of sessions. False when neither had work."""
-        with self.lock:
-            linked = link_new_calls(self._context.store)
+        """Link one batch of calls and cut one batch of sessions. False when this process did neither."""
+        with self.lock, self._lead.borrowed():
+            linked = self._may_derive() and link_new_calls(self._context.store)
             if linked:
                 match_waiting_events(self._context.store)
-            return self._cut_batch() or linked
+            return (self._may_derive() and self._cut_batch()) or linked
 
     def catch_up(self) -> None:
-        """Bring tasks up to date with all that had been captured when this was called."""
+        """Bring tasks up to date with all that had been captured, or wait for the leader to do so."""
+        self.take_in(math.inf)
+        deadline = time.monotonic() + _WAIT_FOR_LEADER_SECONDS
+        for topic in (CALLS_TO_LINK, SESSIONS_TO_CUT):
+            asked = next_version()
+            while self._has_work(topic, asked):
+                if self._derive_all():
+                    return
+                if time.monotonic() > deadline:
+                    log.warning("%s is behind, so the latest calls are not in tasks yet", self._lead.rival())
+                    return
+                # Uneven, so that two contenders for the lead do not keep meeting.
+                if self._context.stopping.wait(random.uniform(0.2, 0.6)):
+                    return
+
+    def check_secret(self) -> None:
+        """Once, and only in a process that stores calls: a reader needs no secret."""
+        if not self._secret_checked:
+            check_secret(self._context)
+            self._secret_checked = True
+
+    def _has_work(self, topic: str, before: int) -> bool:
+        oldest = pending_work(self._context.store, topic, limit=1)
+        return any(announced_at(each) < before or not self._lead.rival() for each in oldest)
+
+    def _derive_all(self) -> bool:
+        """False while another process leads."""
         store = self._context.store
-        with self.lock:
-            self.take_in(math.inf)
+        with self.lock, self._lead.borrowed() as leading:
             linked = False
-            while link_new_calls(store):
+            while self._may_derive() and link_new_calls(store):
                 linked = True
             if linked:
                 match_waiting_events(store)
-            while not self._context.stopping.is_set() and self._cut_batch():
+            while not self._context.stopping.is_set() and self._may_derive() and self._cut_batch():
                 pass
+            return leading
+
+    def _may_derive(self) -> bool:
+        return self._lead.held and not self._is_paused()
+
+    def _is_paused(self) -> bool:
+        """A pause elsewhere may have removed bodies that this process remembers having written."""
+        claims = self._pause.claims()
+        if (latest := max((claim["version"] for claim in claims), default=0)) != self._last_pause:
+            with self._writer.paused():
+                self._last_pause = latest
+        return self._pause.held or any(claim["live"] for claim in claims)
 
     def _cut_batch(self) -> bool:
         store = self._context.store
@@ -64,15 +116,18 @@ class Pipeline:
             work, now = pending_work(store, SESSIONS_TO_CUT), next_version()
         done, session_ids = [], dict[str, None]()
         for work_id, listed in work.items():
-            # A work item's id is the time of its announcement: a session cut since then has its news.
-            session_ids.update((each, None) for each in listed if self._derived_at.get(each, 0) < work_id)
+            # A session cut since an announcement has its news.
+            announced = announced_at(work_id)
+            session_ids.update((each, None) for each in listed if self._derived_at.get(each, 0) < announced)
             done.append(work_id)
             if len(session_ids) >= _SESSIONS_PER_BATCH:
                 break
-        if session_ids:
-            self._deriver.derive(list(session_ids))
+        expired = expired_sessions(store, session_ids)
+        if readable := [each for each in session_ids if each not in expired]:
+            self._deriver.derive(readable)
         finish_work(store, SESSIONS_TO_CUT, done)
         if len(self._derived_at) > _REMEMBERED:
             self._derived_at.clear()
-        self._derived_at.update(dict.fromkeys(session_ids, now))
+        if store.is_embedded:  # other hosts announce by other clocks
+            self._derived_at.update(dict.fromkeys(session_ids, now))
         return bool(work)

@@ -24,7 +24,7 @@ from driftline_evaluator.records.bodies import BodyWriter
 from driftline_evaluator.records.media import without_base64
 from driftline_evaluator.records.reader import FACT_NAMES, STORED_DIALECT
 from driftline_evaluator.sessions.keys import KeyMaker, named_session_id
-from driftline_evaluator.sessions.queue import announce_calls, announce_sessions, extend_spans
+from driftline_evaluator.sessions.queue import announce_again, announce_calls, announce_sessions, extend_spans
 from driftline_evaluator.tasks.prepare import Preparer
 from driftline_proxy.secret import load_secret
 from driftline_sql.store import Row, as_stored, next_version
@@ -138,6 +138,7 @@ class RecordWriter:
         session_ids = {row["session_id"] for row in rows}
         announce_sessions(self._store, session_ids)
         self._store.insert("transcripts", rows)
+        announce_again(self._store, session_ids)
 
     def _facts_row(self, facts: CallFacts) -> Row:
         row = dict(zip(FACT_NAMES, _fact_values(facts), strict=True))

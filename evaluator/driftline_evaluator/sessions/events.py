@@ -13,7 +13,7 @@ from driftline_evaluator.model.sessions import EventKind
 from driftline_evaluator.records.writer import RecordWriter
 from driftline_evaluator.scope import EARLIEST, LATEST
 from driftline_evaluator.sessions.load import session_id_of
-from driftline_evaluator.sessions.queue import announce_sessions
+from driftline_evaluator.sessions.queue import announce_again, announce_sessions
 from driftline_sql.store import Row, Store, next_version
 
 _WAIT = timedelta(days=7)
@@ -59,6 +59,7 @@ def save_events(context: Context, reports: Sequence[EventReport]) -> EventsSaved
     with writer.settled():
         announce_sessions(context.store, {row["session_id"] for row in matched})
         context.store.insert("events", rows)
+        announce_again(context.store, {row["session_id"] for row in matched})
     return EventsSaved(len(matched), len(rows) - len(matched))
 
 

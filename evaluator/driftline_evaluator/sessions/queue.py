@@ -29,6 +29,12 @@ def announce_sessions(store: Store, session_ids: Iterable[str]) -> None:
     )
 
 
+def announce_again(store: Store, session_ids: Iterable[str]) -> None:
+    """After the rows are in: a leader on another host may have taken the first announcement before them."""
+    if not store.is_embedded:
+        announce_sessions(store, session_ids)
+
+
 def extend_spans(store: Store, moments: Iterable[tuple[str, datetime]]) -> None:
     """Record that each session was running at the time beside it."""
     spans: dict[str, Span] = {}

@@ -1,0 +1,1 @@
+SELECT path FROM system.detached_parts WHERE database = {database:String}

@@ -1,0 +1,1 @@
+ALTER TABLE {table:Identifier} APPLY DELETED MASK SETTINGS mutations_sync = 2

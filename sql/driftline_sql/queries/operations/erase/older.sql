@@ -1,0 +1,1 @@
+ALTER TABLE {table:Identifier} DELETE WHERE {column:Identifier} < {first_kept:Int32} SETTINGS mutations_sync = 2

@@ -1,0 +1,1 @@
+OPTIMIZE TABLE {table:Identifier} FINAL SETTINGS alter_sync = 2

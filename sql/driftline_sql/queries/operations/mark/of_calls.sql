@@ -1,0 +1,1 @@
+SELECT key FROM marks WHERE run = {run:UInt64} AND kind = 'call'

@@ -1,0 +1,1 @@
+TRUNCATE TABLE {table:Identifier} SYNC
