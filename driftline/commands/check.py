@@ -154,6 +154,8 @@ def _lock(run: "Run", path: Path) -> None:
     floor = raised_floor(read_floor(path) if path.exists() else None, run)
     save_file(path, floor.model_dump_json(indent=1).encode() + b"\n")
     note(f"Locked as the floor in {path}. Commit it, and check with --floor {path}.")
+    if run.target and run.figures[0].consistency.value is None:
+        note("If answers vary between runs, use --repeat 3, so that noise is measured and allowed for.")
 
 
 def register(app: typer.Typer) -> None:

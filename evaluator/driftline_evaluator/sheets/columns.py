@@ -17,6 +17,7 @@ class Column:
     name: str
     aliases: Sequence[str] = ()
     required: bool = False
+    keywords: Sequence[str] = ()  # failing every alias, a heading that has one of these in it
 
 
 def fold_name(text: str) -> str:
@@ -52,6 +53,10 @@ class Headings:
                 if known := self._known.get(fold_name(reading)):
                     candidates.append(((looseness, known[1]), known[0], index))
                     break
+            else:
+                folded = fold_name(cell) if len(cell) <= _LONGEST_HEADING else ""
+                near = [column for column in self.columns if any(word in folded for word in column.keywords)]
+                candidates += [((_LONGEST_HEADING, 0), column.name, index) for column in near[:1]]
         return sorted(candidates)
 
 

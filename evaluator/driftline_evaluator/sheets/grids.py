@@ -39,7 +39,10 @@ def workbook_grids(content: bytes, name: str) -> list[Grid]:
         _check_extent(content, name)
         book = CalamineWorkbook.from_filelike(io.BytesIO(content))
         visible = [each.name for each in book.sheets_metadata if each.visible == SheetVisibleEnum.Visible]
-        return [_grid(book.get_sheet_by_name(sheet)) for sheet in visible]
+        grids = [_grid(book.get_sheet_by_name(sheet)) for sheet in visible]
+        if _shows_leading_zeros(content):
+            _restore_leading_zeros(content, grids)
+        return grids
     except (CalamineError, zipfile.BadZipFile, zlib.error, EOFError, RuntimeError) as error:
         raise BadInput(f"{name}: not a readable workbook ({error}); save it again as xlsx or CSV") from None
 
@@ -84,6 +87,27 @@ def _check_extent(content: bytes, name: str) -> None:
                     f"{name}: a sheet reaches to {letters.decode()}{height}, over {MAX_CELLS:,} cells; "
                     "clear the stray cells or split it"
                 )
+
+
+def _shows_leading_zeros(content: bytes) -> bool:
+    if not content.startswith(b"PK"):
+        return False
+    with zipfile.ZipFile(io.BytesIO(content)) as archive:
+        is_xlsx = {"xl/styles.xml", "xl/workbook.xml"} <= set(archive.namelist())
+        return is_xlsx and bool(re.search(rb'formatCode="00+"', archive.read("xl/styles.xml")))
+
+
+def _restore_leading_zeros(content: bytes, grids: list[Grid]) -> None:
+    """An id that shows as 007 may be the number 7 with a format, which only the slower reader sees."""
+    import openpyxl
+
+    book = openpyxl.load_workbook(io.BytesIO(content), read_only=True, data_only=True)
+    for grid in filter(lambda each: each.rows, grids):
+        cells = book[grid.sheet].iter_rows(max_row=len(grid.rows), max_col=len(grid.rows[0]))
+        for texts, row in zip(grid.rows, cells, strict=False):
+            for index, cell in enumerate(row):
+                if isinstance(cell.value, int) and re.fullmatch("00+", cell.number_format):
+                    texts[index] = texts[index].zfill(len(cell.number_format))
 
 
 def _grid(sheet: CalamineSheet) -> Grid:

@@ -72,7 +72,8 @@ def test_a_workbook_with_a_title_merged_cells_and_a_sheet_of_notes():
         sheet = book.add_worksheet("用例")
         sheet.merge_range("B1:C1", "评测集")
         sheet.write_row("B3", ["编号", "用户问题"])
-        sheet.write_column("B4", [1, "007"])
+        sheet.write("B4", 1)
+        sheet.write("B5", 7, book.add_format({"num_format": "000"}))
         sheet.merge_range("C4:C5", "在吗")
 
     rows = parse_table(workbook(fill), "a.xlsx", COLUMNS)

@@ -85,6 +85,11 @@ def test_errors_name_the_row_and_column(tmp_path, row, message):
         read_suite(path, Vocabulary())
 
 
+def test_headings_in_other_words():
+    case = cases({"What would a good answer say?": "r", "Scoring tier": "similarity", "相似度阈值": "0.9"})[0]
+    assert (case.reference, case.sieves.similarity) == ("r", 0.9)
+
+
 def test_word_columns():
     case = cases({"tier": "rule", "必须包含": "订单号、退货|换货，1,000", "must not contain": ["a, b"]})[0]
     assert all(rule.check(Reply("订单号 换货 1,000 a b")).holds for rule in case.rules)

@@ -3,9 +3,15 @@
 from driftline_evaluator.sheets.table import Column
 from driftline_evaluator.suites.bilingual import Language
 
+_KEYWORDS = {
+    "good_answer": ("好答案", "好回答", "goodanswer"),
+    "tier": ("档位", "tier"),
+    "threshold": ("阈值", "threshold"),
+}
+
 
 def _column(name: str, aliases: str, *, required: bool = False) -> Column:
-    return Column(name, aliases.split("|"), required)
+    return Column(name, aliases.split("|"), required, _KEYWORDS.get(name, ()))
 
 
 COLUMNS = [
@@ -30,7 +36,8 @@ COLUMNS = [
         "tier",
         "判定档位|档位|判定方式|判定方法|判断档位|评判方式|评估方式|判定檔位|判定"
         "|grading tier|judging tier|judgement tier"
-        "|judgment tier|check tier|evaluation tier|check type|check|method|grader|sieve",
+        "|judgment tier|check tier|evaluation tier|check type|check"
+        "|method|grader|sieve|level|grading|grading method|judging method",
     ),
     _column(
         "threshold",

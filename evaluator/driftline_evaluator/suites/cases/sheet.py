@@ -39,7 +39,8 @@ _KINDS = {
 }
 _SEVERITIES = {"red": r"red(?:line)?$|红", "yellow": r"yellow|黄", "white": r"white|白"}
 _REFERENCE_LEAD = re.compile(
-    r"(?:参考答案|标准答案|参考|类似于?|接近|reference(?: answer)?|expected(?: answer)?)\s*[:：]\s*(.+)"
+    r"(?:参考答案|标准答案|参考|类似于?|(?:意思|语义)?应?接近|reference(?: answer)?"
+    r"|expected(?: answer)?)\s*[:：]\s*(.+)"
     r"|(?:(?:should|must) be )?(?:similar|close) to\s*(?::|(?=[\"“]))\s*(.+)"
     r"|(?:回答|意思|语义)?[应要需]?[与和]([“\"「].+[”\"」])的?(?:意思|语义)?(?:一致|相近|相似|接近|相同)。?",
     re.I | re.DOTALL,

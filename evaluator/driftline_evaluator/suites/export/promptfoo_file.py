@@ -139,7 +139,7 @@ def _test(record: Json, replay: Replay) -> Json:
         "metadata": {
             "source_task": record["source_task"],
             "category": re.sub(r"[^\w -]", "_", record.get("category", "")),
-            "known_failure": bool(record.get("known_failure")),
+            "known_failure": "true" if record.get("known_failure") else "false",
             "asked": _inert(asked_in(record)),
         },
         "vars": {name: _inert(value) for name, value in variables.items() if value},
