@@ -1,5 +1,6 @@
 """Merges the overlapping histories of successive calls into one list of messages."""
 
+from bisect import bisect_right
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 
@@ -26,9 +27,14 @@ class Thread:
     """The conversation of one agent. What a later call replaces stays, marked as superseded."""
 
     def __init__(self, preparer: Preparer, messages: list[Message] | None = None) -> None:
-        self.messages = messages or []
+        self.messages: list[Message] = []
         self._preparer = preparer
+        self._live_turns: list[int] = []
+        self._answers: dict[tuple[str, bytes], int] = {}  # filled only when a call has to be aligned
+        self._answers_reach = 0
         self._cut_short: set[int] = set()
+        for message in messages or ():
+            self._append(message)
 
     @property
     def end(self) -> int:
@@ -36,7 +42,7 @@ class Thread:
 
     def add(self, facts: CallFacts, anchor: int, fresh: list[Message], reply: list[Message]) -> Placement:
         """`fresh` is what the request holds after the message at `anchor`."""
-        later = [index for index in range(anchor + 1, len(self.messages)) if self._is_live_turn(index)]
+        later = self._live_turns[bisect_right(self._live_turns, anchor) :]
         shared = self._shared_length(later, fresh)
         if shared:
             fresh = _after_turns(fresh, shared)
@@ -45,7 +51,8 @@ class Thread:
         if not reply or facts.error or facts.ending == "broken":
             return Placement(anchor, max(self.end, 0), answered=False)
         first = replace(reply[0], mark=mark) if mark is Mark.REGENERATED else reply[0]
-        self.messages += [replace(message, time=end_of(facts)) for message in (first, *reply[1:])]
+        for message in (first, *reply[1:]):
+            self._append(replace(message, time=end_of(facts)))
         if facts.ending != "complete":
             self._cut_short.add(self.end)
         return Placement(anchor, self.end, answered=True)
@@ -54,23 +61,26 @@ class Thread:
         """The anchor and the fresh messages of a call whose predecessor is not known."""
         if not self.messages:
             return -1, request
-        answers = {
-            self._identity(message): index
-            for index, message in enumerate(self.messages)
-            if message.role == "assistant"
-        }
+        for place in range(self._answers_reach, len(self.messages)):
+            if self.messages[place].role == "assistant":
+                self._answers[self._identity(self.messages[place])] = place
+        self._answers_reach = len(self.messages)
         for place in range(len(request) - 1, -1, -1):
             message = request[place]
-            if message.role == "assistant" and (index := answers.get(self._identity(message))) is not None:
+            if (
+                message.role == "assistant"
+                and (index := self._answers.get(self._identity(message))) is not None
+            ):
                 return index, request[place + 1 :]
         turns = [message for message in request if message.role != "system"]
-        opening = [index for index in range(len(self.messages)) if self._is_live_turn(index)]
         # Resent history goes back to the start; a client that sends only the new turn goes on at the end.
-        resent = len(turns) > 1 and self._shared_length(opening, turns) > 0
+        resent = len(turns) > 1 and self._shared_length(self._live_turns, turns) > 0
         return -1 if resent else self.end, turns
 
-    def _is_live_turn(self, index: int) -> bool:
-        return not self.messages[index].superseded and self.messages[index].role != "system"
+    def _append(self, message: Message) -> None:
+        if not message.superseded and message.role != "system":
+            self._live_turns.append(len(self.messages))
+        self.messages.append(message)
 
     def _identity(self, message: Message) -> tuple[str, bytes]:
         return message.role, canonical_text(message, self._preparer)
@@ -87,6 +97,7 @@ class Thread:
     def _supersede(self, indexes: list[int], fresh: list[Message], now: datetime) -> Mark | None:
         """Returns what the person did, if this shows it: asked again, or changed their words."""
         old = [self.messages[index] for index in indexes]
+        del self._live_turns[len(self._live_turns) - len(indexes) :]
         for index, message in zip(indexes, old, strict=True):
             self.messages[index] = replace(message, superseded=True)
         answer = next((message for message in old if message.role == "assistant"), None)
@@ -102,7 +113,7 @@ class Thread:
         for place, message in enumerate(fresh):
             if mark and message.role == "user":
                 message, mark = replace(message, mark=mark), None
-            self.messages.append(replace(message, time=now) if place > last_answer else message)
+            self._append(replace(message, time=now) if place > last_answer else message)
 
 
 def _after_turns(messages: list[Message], count: int) -> list[Message]:
