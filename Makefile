@@ -1,11 +1,11 @@
-# PYTHON picks the interpreter, VENV its environment, and ARGS goes to `driftline up` or `driftline demo`.
+# PYTHON picks the interpreter, VENV its environment, and ARGS goes to driftline or to pytest.
 PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 # Without cached bytecode, each of the many processes that the tests start would compile the project again.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: run demo install test test-slow test-live lint eval bench docs lock
+.PHONY: run demo install test test-slow test-install test-live lint eval bench docs lock
 
 run: install
 	@$(BIN)/driftline up $(ARGS)
@@ -20,6 +20,9 @@ test: $(VENV)/.installed-dev
 
 test-slow: $(VENV)/.installed-dev
 	$(BIN)/python -m pytest -m slow --timeout 1800 $(ARGS)
+
+test-install: $(VENV)/.installed-dev
+	$(BIN)/python -m pytest -m slow --timeout 1800 tests/install $(ARGS)
 
 test-live: $(VENV)/.installed-dev .venv-live/.installed
 	$(BIN)/python -m pytest -m live --timeout 1800 $(ARGS)
