@@ -9,6 +9,7 @@ from pydantic import Field
 from driftline_evaluator.context import Context
 from driftline_evaluator.errors import NotFound
 from driftline_evaluator.model.messages import Json
+from driftline_evaluator.operations.expired import expired_sessions
 from driftline_evaluator.scope import Scope
 from driftline_evaluator.sessions.load import load_tasks
 from driftline_evaluator.suites.cases.likeness import Questions, asked_in
@@ -71,6 +72,9 @@ def _records(context: Context, task_ids: Sequence[str], *, must_exist: bool) -> 
         objections = defaultdict(list)
         for row in context.store.rows_for("suites/objections", batch):
             objections[row["task_id"]].append(row)
+        expired = expired_sessions(context.store, [session.id for session, _ in loaded])
         for session, task in loaded:
+            if session.id in expired:
+                continue
             if record := case_record(context, session, task, objections[task.id]):
                 yield record
