@@ -16,6 +16,7 @@ def proxy_part(launch: Launch) -> Part:
 
 def evaluator_part(launch: Launch, *, with_proxy: bool) -> Part:
     api = launch.config.api
+    api.require_lock(api.host, "API")
     _require_free(api.host, api.port, "API", "--api-port")
     flags = [*launch.flags, *["--ingest-only"] * launch.ingest_only, *["--with-proxy"] * with_proxy]
     return Part(["evaluator", *flags], lambda: _answers(local_url(api.host, api.port) + "/healthz"))
@@ -23,6 +24,7 @@ def evaluator_part(launch: Launch, *, with_proxy: bool) -> Part:
 
 def dashboard_part(launch: Launch) -> Part:
     dashboard = launch.config.dashboard
+    launch.config.api.require_lock(dashboard.host, "dashboard")
     _require_free(dashboard.host, dashboard.port, "dashboard", "--dashboard-port")
     return Part(["dashboard", *launch.flags], lambda: is_listening(dashboard.host, dashboard.port))
 

@@ -13,6 +13,7 @@ def register(app: typer.Typer) -> None:
 
 def evaluator(launch: Launch) -> None:
     """Run the evaluator alone: store calls, build tasks, run the jobs and serve the API."""
+    launch.config.api.require_lock(launch.config.api.host, "API")
     from driftline_evaluator.service import run_evaluator
 
     logging.basicConfig(format="%(asctime)s %(levelname)s %(name)s: %(message)s")

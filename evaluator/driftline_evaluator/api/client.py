@@ -11,9 +11,13 @@ from pydantic_core import to_json
 
 from driftline_evaluator.errors import BadInput, NotFound, Unavailable
 
-__all__ = ["PREFIX", "Api", "BadInput", "HttpApi", "NotFound", "Unavailable", "query_fields"]
+__all__ = ["PREFIX", "Api", "BadInput", "HttpApi", "NotAllowed", "NotFound", "Unavailable", "query_fields"]
 
 PREFIX = "/api/v1/"
+
+
+class NotAllowed(BadInput):
+    """The token is missing, unknown, or may only read."""
 
 
 class Api(Protocol):
@@ -71,6 +75,8 @@ def _refusal(error: urllib.error.HTTPError) -> Exception:
         message = str(orjson.loads(error.read())["error"])
     except (ValueError, KeyError, TypeError, OSError):
         message = f"the evaluator answered {error.code} {error.reason}"
+    if error.code in (401, 403):
+        return NotAllowed(message)
     if error.code == 404:
         return NotFound(message)
     return BadInput(message) if 400 <= error.code < 500 else Unavailable(message)

@@ -33,6 +33,11 @@ class Operation:
     input_type: type[BaseModel]
     output: TypeAdapter[Any]
 
+    @property
+    def for_readers(self) -> bool:
+        """Reading commands catch up first, which does only what the evaluator is about to do anyway."""
+        return self.method == "GET" or self.path == "pipeline/catch-up"
+
     def invoke(self, context: Context, given: Any) -> bytes:
         """Check the input, run the handler, and return its answer as JSON."""
         try:

@@ -1,67 +1,75 @@
 """Serves the operations over HTTP. Handlers block on the store, so they run on threads."""
 
 import asyncio
-import logging
 from collections.abc import Awaitable, Callable
-from typing import Any
 
 import orjson
 from aiohttp import web
 
+from driftline_evaluator.api.access import admit
 from driftline_evaluator.api.client import PREFIX
-from driftline_evaluator.api.operation import find_operation
+from driftline_evaluator.api.limits import JSON, MIB, parse_json, read_body, read_query
+from driftline_evaluator.api.operation import Operation, all_operations, find_operation
+from driftline_evaluator.api.refusals import Refusal, refusing_in_json
 from driftline_evaluator.context import Context
-from driftline_evaluator.errors import BadInput, NotFound
-from driftline_sql.errors import StoreError
-
-log = logging.getLogger(__name__)
-
-BODY_LIMIT = 128 * 1024 * 1024
+from driftline_evaluator.errors import NotFound
 
 Readiness = Callable[[], Awaitable[str]]
 """Says what is not ready yet; empty when all is."""
 
 
 def build_app(context: Context, not_ready: Readiness) -> web.Application:
-    async def health(_: web.Request) -> web.Response:
-        problem = await not_ready()
-        return _refusal(503, problem) if problem else web.json_response({"status": "ok"})
-
-    async def operate(request: web.Request) -> web.Response:
-        given = await request.read() if request.method == "POST" else dict(request.query)
-        return await asyncio.to_thread(_answer, context, request.method, request.match_info["path"], given)
-
-    app = web.Application(client_max_size=BODY_LIMIT)
-    app.router.add_get("/healthz", health)
-    app.router.add_route("*", PREFIX + "{path:.*}", operate)
+    doors = _Doors(context, not_ready)
+    # The parser's own refusal of a long address is not JSON, so its limit lies well beyond the stated one.
+    app = web.Application(middlewares=[refusing_in_json], handler_args={"max_line_size": MIB})
+    app.router.add_get("/healthz", doors.health)
+    app.router.add_get(PREFIX + "access", doors.access)
+    app.router.add_route("*", PREFIX + "{path:.*}", doors.operate)
+    app.on_response_prepare.append(_keep_private)
     return app
 
 
-def _answer(context: Context, method: str, path: str, given: bytes | dict[str, str]) -> web.Response:
-    try:
-        found = find_operation(method, path)
-        if found is None:
-            raise NotFound(f"no such operation: {method} {path}")
-        answer = found.invoke(context, _parsed(given) if isinstance(given, bytes) else given)
-        return web.Response(body=answer, content_type="application/json")
-    except NotFound as error:
-        return _refusal(404, str(error))
-    except BadInput as error:
-        return _refusal(400, str(error))
-    except StoreError as error:
-        log.error("%s %s: %s", method, path, error)
-        return _refusal(503, "the store failed: " + str(error).partition("\n")[0][:300])
-    except Exception:
-        log.exception("%s %s failed", method, path)
-        return _refusal(500, "internal error; the evaluator's log says more")
+class _Doors:
+    def __init__(self, context: Context, not_ready: Readiness) -> None:
+        self._context = context
+        self._settings = context.settings.api
+        self._not_ready = not_ready
+
+    async def health(self, _: web.Request) -> web.Response:
+        if await self._not_ready():
+            raise Refusal(503, "not ready")
+        return web.json_response({"status": "ok"})
+
+    async def access(self, request: web.Request) -> web.Response:
+        return _json(orjson.dumps(admit(request, self._settings)))
+
+    async def operate(self, request: web.Request) -> web.Response:
+        access = admit(request, self._settings)
+        found = _operation(request.method, request.match_info["path"])
+        if not found.for_readers:
+            access.require_write()
+        if found.method == "GET":
+            return _json(await asyncio.to_thread(found.invoke, self._context, read_query(request)))
+        if request.query:
+            raise Refusal(400, "a POST takes its fields in the JSON body, not in the address")
+        body = await read_body(request)
+        return _json(await asyncio.to_thread(lambda: found.invoke(self._context, parse_json(body))))
 
 
-def _parsed(body: bytes) -> Any:
-    try:
-        return orjson.loads(body or b"{}")
-    except orjson.JSONDecodeError as error:
-        raise BadInput(f"the body is not valid JSON: {error}") from None
+def _operation(method: str, path: str) -> Operation:
+    if found := find_operation(method, path):
+        return found
+    if methods := [each for each, known in all_operations() if known == path]:
+        raise Refusal(405, f"{path} takes {' or '.join(methods)}, not {method}")
+    raise NotFound(f"no such operation: {method} {path}")
 
 
-def _refusal(status: int, message: str) -> web.Response:
-    return web.Response(status=status, body=orjson.dumps({"error": message}), content_type="application/json")
+def _json(body: bytes) -> web.Response:
+    return web.Response(body=body, content_type=JSON)
+
+
+async def _keep_private(_: web.Request, response: web.StreamResponse) -> None:
+    response.headers["Server"] = "driftline"
+    response.headers["Cache-Control"] = "no-store"
+    response.headers["X-Content-Type-Options"] = "nosniff"
+    response.headers["Cross-Origin-Resource-Policy"] = "same-origin"
