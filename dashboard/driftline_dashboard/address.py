@@ -1,4 +1,4 @@
-"""The URL holds what a viewer is looking at, so that a link, a reload and the Back button all show the same."""
+"""The URL holds what a viewer is looking at, so that a link, a reload and Back all show the same."""
 
 from collections.abc import Callable, Sequence
 from urllib.parse import urlencode

@@ -47,7 +47,8 @@ def run(site: Site) -> None:
     st.html(f"<style>{_STYLE}</style>")
     with st.sidebar:
         st.html(f'<div class="brand">Driftline</div><script>{_SCRIPT}</script>', unsafe_allow_javascript=True)
-        menu, filters, footer = st.container(gap=None), st.container(gap="xsmall"), st.container(gap="xsmall")
+        menu = st.container()
+        filters, footer = (st.container(gap="xsmall", key=key) for key in ("filters", "footer"))
     with footer:
         _show_footer()
     try:

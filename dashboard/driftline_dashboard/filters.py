@@ -24,6 +24,7 @@ class Filters:
     category: str
     first: datetime | None  # of all the traffic
     last: datetime | None
+    pools_apps: bool
 
     @property
     def period(self) -> Json:
@@ -51,7 +52,7 @@ def choose_filters() -> Filters:
         _choose(name, known[plural])
         for name, plural in (("app", "apps"), ("model", "models"), ("category", "categories"))
     )
-    return Filters(since, until, app, model, category, first, last)
+    return Filters(since, until, app, model, category, first, last, not app and len(known["apps"]) > 1)
 
 
 def midnight(day: date) -> datetime:

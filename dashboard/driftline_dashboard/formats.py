@@ -21,7 +21,7 @@ def amount(value: float | None, unit: str = "count") -> str:
         case "usd":
             return f"${value:,.2f}" if value >= 0.1 else f"${_digits(value, 2)}"
         case "ms":
-            return t("unit.ms", n=_digits(value)) if value < 1000 else _duration(value / 1000)
+            return t("unit.ms", n=_digits(round(value, 1))) if value < 1000 else _duration(value / 1000)
         case "seconds":
             return _duration(value)
         case "bytes":
@@ -37,6 +37,8 @@ def change(value: float | None, unit: str = "count") -> str:
     """With its sign. A share changes by points."""
     if value is None:
         return t("common.unknown")
+    if unit == "share" and abs(value) < 0.0005:
+        value = 0
     size = t("unit.points", n=_percent(abs(value))) if unit == "share" else amount(abs(value), unit)
     return ("−" if value < 0 else "+" if value else "") + size
 

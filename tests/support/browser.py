@@ -1,5 +1,6 @@
 """A real Chromium, in which nothing but the pages under test makes requests."""
 
+import re
 import shutil
 from contextlib import contextmanager
 
@@ -62,3 +63,8 @@ def enter(page, label, text):
     box.fill(text)
     box.press("Enter")
     box.blur()
+
+
+def follow(page, link):
+    """By its text, which the name of an icon may precede."""
+    page.get_by_role("link").filter(has_text=re.compile(rf"^([a-z_]+)?{re.escape(link)}$")).first.click()

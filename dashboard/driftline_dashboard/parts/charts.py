@@ -1,6 +1,7 @@
 """Charts. The browser draws their times in its own zone, and their names as text."""
 
 from collections.abc import Sequence
+from datetime import timedelta
 from typing import Any
 
 import altair as alt
@@ -27,6 +28,7 @@ def over_time(
     rows = [
         point
         | {
+            "time": _middle(point["time"], step),
             "when": _when(point["time"], step),
             "shown": formats.amount(point["value"], unit),
             "interval": formats.interval(point, unit) or "–",
@@ -34,7 +36,7 @@ def over_time(
         for point in points
     ]
     chart = _chart(rows).encode(x=_time_axis(step))
-    value = _value_axis("value", unit, zero=False)
+    value = _value_axis(rows, unit, zero=False)
     tips = _tips(
         when=t("common.time"), shown=t("common.value"), interval=t("common.interval"), n=t("common.n")
     )
@@ -64,7 +66,7 @@ def lines(series: dict[str, list[float | None]], times: Sequence[str], unit: str
         for name, values in series.items()
         for time, value in zip(times, values, strict=True)
     ]
-    chart = _chart(rows).encode(x=_time_axis(step), y=_value_axis("value", unit, zero=True))
+    chart = _chart(rows).encode(x=_time_axis(step), y=_value_axis(rows, unit, zero=True))
     _draw_lines(
         chart, list(series), _tips(when=t("common.time"), name=t("common.name"), shown=t("common.value"))
     )
@@ -84,7 +86,7 @@ def narrowing(outlook: Sequence[Json]) -> None:
     ]
     across = alt.X("labels:Q", title=t("agreement.random_labels"), scale=alt.Scale(type="log", nice=False))
     across = across.axis(values=[each["labels"] for each in outlook], grid=False)
-    chart = _chart(rows).encode(x=across, y=_value_axis("value", "share", zero=True))
+    chart = _chart(rows).encode(x=across, y=_value_axis(rows, "share", zero=True))
     _draw_lines(
         chart, list(names.values()), _tips(labels=t("agreement.random_labels"), shown=t("agreement.width"))
     )
@@ -98,7 +100,8 @@ def usage_against_quality(assets: Sequence[Json]) -> None:
             "name": each["name"],
             "label": label,
             "tasks": each["tasks"],
-            "shown": f"{formats.amount(each['quality']['value'], 'score')} ({formats.interval(each['quality'], 'score')})",
+            "shown": formats.amount(each["quality"]["value"], "score"),
+            "interval": formats.interval(each["quality"], "score"),
         }
         for each, label in zip(assets, _spaced_labels(assets), strict=True)
     ]
@@ -108,7 +111,12 @@ def usage_against_quality(assets: Sequence[Json]) -> None:
     )
     chart = _chart(rows).encode(x=across.axis(tickMinStep=1, tickCount=8, format=",d"))
     up = alt.Y("value:Q", title=t("assets.quality"), scale=alt.Scale(domain=[0, 100]))
-    tips = _tips(name=t("common.name"), tasks=t("common.tasks"), shown=t("assets.quality"))
+    tips = _tips(
+        name=t("common.name"),
+        tasks=t("common.tasks"),
+        shown=t("assets.quality"),
+        interval=t("common.interval"),
+    )
     _draw(
         chart.mark_rule(color=BLUE, opacity=0.3, strokeWidth=2).encode(y="low:Q", y2="high:Q"),
         chart.mark_circle(color=BLUE, size=90, opacity=0.9).encode(y=up, tooltip=tips),
@@ -131,7 +139,9 @@ def _spaced_labels(assets: Sequence[Json]) -> list[str]:
 
 
 def _draw_lines(chart: Layer, names: list[str], tips: list[alt.Tooltip]) -> None:
-    legend = alt.Legend(orient="bottom", title=None, symbolType="stroke") if len(names) > 1 else None
+    legend = (
+        alt.Legend(orient="bottom", title=None, symbolType="stroke", columns=3) if len(names) > 1 else None
+    )
     colour = alt.Color("name:N", scale=alt.Scale(domain=names, range=_COLOURS), legend=legend)
     dash = alt.StrokeDash("name:N", scale=alt.Scale(domain=names, range=_DASHES), legend=legend)
     line = chart.mark_line(strokeWidth=1.8).encode(color=colour, strokeDash=dash)
@@ -162,21 +172,29 @@ def _chart(rows: Sequence[Json]) -> Layer:
     return alt.Chart({"values": rows})
 
 
+def _middle(start: str, step: str) -> str:
+    """A day's point stands at its noon, so that it does not seem to precede a change made that morning."""
+    return (formats.local(start) + timedelta(hours=12)).isoformat() if step == "day" else start
+
+
 def _when(time: str, step: str) -> str:
     return formats.moment(time) if step == "hour" else formats.day(time)
 
 
 def _time_axis(step: str) -> alt.X:
     days, hours = t("unit.axis_day"), "%H:%M"
-    labels = f"timeFormat(datum.value, hours(datum.value) ? '{hours}' : '{days}')"
+    by_day = f"dayofyear(datum.value) == 1 ? '%Y' : '{days}'"
+    labels = f"timeFormat(datum.value, hours(datum.value) ? '{hours}' : {by_day})"
     ticks: Json = {"tickCount": 6} if step == "hour" else {"tickCount": 6, "tickMinStep": 86_400_000}
     return alt.X("time:T", title=None, scale=alt.Scale(padding=8)).axis(labelExpr=labels, grid=False, **ticks)
 
 
-def _value_axis(field: str, unit: str, *, zero: bool) -> alt.Y:
+def _value_axis(rows: Sequence[Json], unit: str, *, zero: bool) -> alt.Y:
     title = t(f"unit.axis_{unit}") if unit in ("ms", "seconds") else None
     axis = alt.Axis(format=_AXIS_FORMATS.get(unit, ",~f"), tickCount=4, title=title)
-    return alt.Y(f"{field}:Q", scale=alt.Scale(zero=zero), axis=axis)
+    # Vega would put a line of nothing but zeros in mid-air.
+    is_flat = not any(row["value"] or row.get("high") for row in rows)
+    return alt.Y("value:Q", scale=alt.Scale(domain=[0, 1]) if is_flat else alt.Scale(zero=zero), axis=axis)
 
 
 def _tips(**titles: str) -> list[alt.Tooltip]:
@@ -184,4 +202,5 @@ def _tips(**titles: str) -> list[alt.Tooltip]:
 
 
 def _draw(*layers: Layer, height: int = _HEIGHT) -> None:
-    st.vega_lite_chart(spec=alt.layer(*layers).to_dict(validate=False), width="stretch", height=height)
+    spec = alt.layer(*layers, padding={"top": 4, "right": 4, "bottom": 4, "left": 4}).to_dict(validate=False)
+    st.vega_lite_chart(spec=spec, width="stretch", height=height)

@@ -46,7 +46,9 @@ class Glossary:
 
     def causes(self, figure: Json) -> str:
         counts = sorted(figure["unknown_by_cause"].items(), key=lambda pair: -pair[1])
-        return t("common.comma").join(f"{self.cause(cause)} {count:,}" for cause, count in counts)
+        return t("common.comma").join(
+            t("figure.counted", name=self.cause(cause), n=count) for cause, count in counts
+        )
 
 
 def estimate(found: Json, unit: str, *, signed: bool = False) -> Markup:
@@ -107,7 +109,11 @@ def _unknowns(figure: Json, glossary: Glossary) -> Content:
 
 
 def _evidence(figure: Json, glossary: Glossary) -> list[str]:
-    sources = [f"{term('source', name)} {count:,}" for name, count in figure["sources"].items() if count]
+    sources = [
+        t("figure.counted", name=term("source", name), n=count)
+        for name, count in figure["sources"].items()
+        if count
+    ]
     return [
         t("figure.sources", sources=t("common.comma").join(sources)) if sources else "",
         t("figure.not_sampled", n=figure["not_sampled"]) if figure["not_sampled"] else "",

@@ -1,4 +1,4 @@
-"""HTML in which every string is text. Recorded text reaches a page only through here, and never as Markdown."""
+"""HTML in which every string is text. Recorded text reaches a page only through here, never as Markdown."""
 
 from collections.abc import Iterable
 from typing import TypeAlias

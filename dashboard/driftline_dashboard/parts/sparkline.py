@@ -19,7 +19,7 @@ def sparkline(history: Sequence[Json]) -> Markup | None:
         return None
     values = [each["value"] for each in known]
     # One thin day's wide interval must not flatten the line, so the scale follows the middle interval.
-    margin = sorted(each["high"] - each["low"] for each in known)[len(known) // 2] / 2 or 1
+    margin = sorted(each["high"] - each["low"] for each in known)[len(known) // 2] or 1
     bottom, top = min(values) - margin, max(values) + margin
 
     def points(run: Sequence[int], end: str) -> list[str]:

@@ -65,7 +65,9 @@ def timeline(task: Json, session: Json, happenings: Mapping[int, Sequence[Happen
     cells = []
     for start in span[::stretch]:
         numbers = range(start, min(start + stretch, span.stop))
-        number = next((each for each in numbers if each in happenings), start)
+        number = max(
+            numbers, key=lambda each: (each in happenings, session["messages"][each]["role"] == "user")
+        )
         role, here = session["messages"][number]["role"], happenings.get(number, ())
         title = " · ".join([f"#{number}", term("role", role), *(each.text for each in here)])
         tone = here[0].tone if here else "plain"
@@ -144,31 +146,36 @@ def _text(text: str, highlights: Sequence[Highlight]) -> Markup | None:
 
 
 def _aside(text: str, highlights: Sequence[Highlight]) -> Markup | None:
+    """Evidence quotes JSON as it was written, so it is rearranged only where every quote survives."""
+    readable = _readable(text)
+    if all(is_marked(readable, [each]) for each in highlights if is_marked(text, [each])):
+        text = readable
     if len(text) <= _SHORT:
         return _text(text, highlights)
-    return folded(formats.shortened(text, 110), _text(text, highlights), is_open=is_marked(text, highlights))
+    return folded(formats.shortened(text, 160), _text(text, highlights), is_open=is_marked(text, highlights))
 
 
 def _tool_call(call: Json, highlights: Sequence[Highlight]) -> Markup:
-    """Evidence quotes the arguments as they were written, so those that it points at are not rearranged."""
-    arguments = call["arguments"]
-    text = arguments if is_marked(arguments, highlights) else _readable(arguments)
-    return tag(
-        "div.call", tag("div", t("task.calls_tool"), " ", tag("code", call["name"])), _aside(text, highlights)
-    )
+    title = tag("div", t("task.calls_tool"), " ", tag("code", call["name"]))
+    return tag("div.call", title, _aside(call["arguments"], highlights))
 
 
-def _readable(arguments: str) -> str:
+def _readable(text: str) -> str:
+    """A JSON object or list, as a line for each of its entries."""
+
+    def plain(value: object) -> str:
+        return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
+
     try:
-        fields = json.loads(arguments)
+        parsed = json.loads(text)
+        if isinstance(parsed, dict):
+            lines = [f"{name}: {plain(value)}" for name, value in parsed.items()]
+        else:
+            lines = [f"• {plain(each)}" for each in parsed] if isinstance(parsed, list) else []
+        # An escape can stand for half a character, which cannot be sent.
+        return "\n".join(lines).encode(errors="replace").decode() or text
     except (ValueError, RecursionError):
-        return arguments
-    if not isinstance(fields, dict):
-        return arguments
-    return "\n".join(
-        f"{name}: {value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)}"
-        for name, value in fields.items()
-    )
+        return text
 
 
 def _branch(branch: Json) -> Markup:

@@ -39,8 +39,7 @@ def verdict_card(verdict: Json, glossary: Glossary) -> Markup:
         note(t("verdict.cause", cause=glossary.cause(verdict["cause"]))) if verdict["cause"] else None,
         None if verdict["current"] else badge("warn", t("verdict.out_of_date")),
         tag("div.text", verdict["reason"]),
-        [_quote(each) for each in verdict["evidence"]],
-        _claims(verdict["claims"]),
+        _claims(verdict["claims"]) or [_quote(each) for each in verdict["evidence"]],
         note(
             dotted(
                 verdict["judge_model"],

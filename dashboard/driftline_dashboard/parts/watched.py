@@ -1,5 +1,6 @@
 """A watched figure's chart and state, and the changes that are marked on it."""
 
+import re
 from collections.abc import Sequence
 
 from markupsafe import Markup
@@ -29,13 +30,19 @@ def find_marks(period: Json, app: str) -> Marks:
     return list(enumerate(marks, 1))[-_MOST_MARKS:]
 
 
+def cause_text(cause: Json) -> str:
+    """Without the kind that it opens with, for where the kind stands beside it."""
+    text = re.split(": |：", translated(cause, "text"), maxsplit=1)[-1]
+    return text[:1].upper() + text[1:] if text.startswith("the ") else text
+
+
 def mark_table(marks: Marks) -> Markup:
     rows = [
         [
             joined([tag("b", number), tag("span.tight", formats.moment(mark["time"]))], " · "),
             term("kind", mark["change"]["kind"]),
             mark["app"],
-            joined([translated(mark["change"], "text"), _diff_link(mark["change"])], " "),
+            joined([cause_text(mark["change"]), _diff_link(mark["change"])], " "),
         ]
         for number, mark in marks
     ]

@@ -3,6 +3,8 @@
 if (!window.driftlineLinks) {
   window.driftlineLinks = true;
 
+  const toTop = () => document.querySelector('[data-testid="stMain"]')?.scrollTo(0, 0);
+
   const reveal = (id, tries) => {
     const target = document.getElementById(id);
     if (target) {
@@ -15,6 +17,7 @@ if (!window.driftlineLinks) {
   };
 
   document.addEventListener("click", (event) => {
+    if (event.target.closest('[data-testid="stPageLink"]')) toTop();
     const link = event.target.closest("a.go");
     if (!link || event.ctrlKey || event.metaKey || event.shiftKey) return;
     event.preventDefault();
@@ -22,7 +25,7 @@ if (!window.driftlineLinks) {
     if (!jump || !document.getElementById(jump)) {
       history.pushState({}, "", link.href);
       window.dispatchEvent(new PopStateEvent("popstate"));
-      document.querySelector('[data-testid="stMain"]')?.scrollTo(0, 0);
+      toTop();
     }
     if (jump) reveal(jump, 100);
   });

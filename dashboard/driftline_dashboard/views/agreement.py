@@ -52,6 +52,7 @@ def show_agreement(filters: Filters) -> None:
 
 def _label_tiles(report: Json) -> list[Markup]:
     more = report["more_labels"]
+    outlook = {None: "agreement.out_of_reach", 0: "agreement.reached"}.get(more, "agreement.to_reach")
     wanted = t("unit.points", n=round(report["width"] * 100))
     return [
         tile(
@@ -62,7 +63,7 @@ def _label_tiles(report: Json) -> list[Markup]:
         tile(
             t("agreement.more"),
             "–" if more is None else f"{more:,}",
-            t("agreement.out_of_reach" if more is None else "agreement.to_reach", width=wanted),
+            t(outlook, width=wanted),
         ),
     ]
 

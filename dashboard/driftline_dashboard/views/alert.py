@@ -25,7 +25,7 @@ from driftline_dashboard.parts.blocks import (
 from driftline_dashboard.parts.figures import Glossary, estimate, known
 from driftline_dashboard.parts.html import joined, show
 from driftline_dashboard.parts.task_table import task_table
-from driftline_dashboard.parts.watched import find_marks, mark_table, show_watched
+from driftline_dashboard.parts.watched import cause_text, find_marks, mark_table, show_watched
 from driftline_dashboard.words import t, term, translated
 
 _EXAMPLES = 5
@@ -38,9 +38,7 @@ def show_alert(alert_id: str) -> None:
     heading(translated(alert, "title"), back=back)
     show(_facts(alert, glossary))
     _show_decisions(alert)
-    causes = [
-        notice("warn", term("kind", each["kind"]), translated(each, "text")) for each in alert["evidence"]
-    ]
+    causes = [notice("warn", term("kind", each["kind"]), cause_text(each)) for each in alert["evidence"]]
     show(
         section(t("alert.cause")),
         causes or note(t("alert.no_cause")),

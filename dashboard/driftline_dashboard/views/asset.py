@@ -128,7 +128,7 @@ def _evidence(asset: Json, scope: Json) -> Markup | None:
             ),
             t("assets.implicit") if each["implicit"] else f"{each['uses']:,}",
             f"{each['failures']:,}",
-            f"{each['interventions']:,}",
+            f"{each['intervention_count']:,}",
         ]
         for each in tasks
     ]

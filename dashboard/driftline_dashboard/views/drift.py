@@ -17,6 +17,7 @@ from driftline_dashboard.parts.blocks import (
     empty,
     heading,
     note,
+    notice,
     pager,
     paging,
     section,
@@ -58,6 +59,10 @@ def _show_figures(filters: Filters) -> None:
         show(empty(t("drift.nothing_yet"), t("drift.nothing_yet_text")))
         return
     show(note(t("drift.key"), " ", t("drift.one_slice", name=name) if _filter_count(filters) > 1 else None))
+    if watch["state"] == "too_little_data":
+        show(notice("unknown", t("overview.too_little_data")))
+    if filters.pools_apps:
+        show(notice("info", t("drift.pooled")))
     marks, glossary = find_marks(filters.period, filters.app), Glossary()
     shown = metrics[paging(_CHARTS)["offset"] :][:_CHARTS]
     for first in range(0, len(shown), 2):

@@ -73,7 +73,7 @@ def _show_item(sitting: Sitting) -> None:
     is_about_turn = sitting.rubric["about"].startswith("unclear")
     pointed = {int(item["subject"]): [Happening("info", t("review.this_turn"))]} if is_about_turn else {}
     at = address.read_number("at") if address.read("at") else next(iter(pointed), 0)
-    show(transcript(found["task"], found["session"], {}, pointed, at))
+    show(tag("div.scrolling", transcript(found["task"], found["session"], {}, pointed, at)))
 
 
 def _ask(sitting: Sitting) -> None:

@@ -33,7 +33,7 @@ def show_page(filters: Filters) -> None:
 
 
 def _choose_rubric(*, with_judge: bool) -> Json:
-    rubrics = {
+    rubrics: dict[str, Json] = {
         each["name"]: each
         for each in api.get("rubrics")["rubrics"]
         if with_judge or (each["name"] != "judge" and each["version"])

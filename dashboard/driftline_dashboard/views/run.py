@@ -133,7 +133,7 @@ def _changes(found: Json) -> Markup:
         for name in ("factual", "completion")
     ]
     scores.append((t("compare.preferred"), estimate(found["after_preferred"], "share")))
-    scores.append((t("compare.left_out"), f"{found['left_out']:,}"))
+    scores.append((t("compare.left_out"), joined(found["left_out"])))
     headings = [t("tests.pass_rate"), t("common.before"), t("common.after"), t("drift.change")]
     return joined([table(headings, rows, numbers_from=1) if rows else None, tag("div.spaced", facts(scores))])
 

@@ -172,9 +172,9 @@ def _offer_comparison(name: str, runs: list[Json]) -> None:
 
 
 def _show_cases(name: str, filters: Filters, *, proposed: bool) -> None:
-    if proposed and st.button(t("tests.propose"), help=t("tests.propose_text")):
-        if found := actions.attempt("suites/propose", {"suite": name, "app": filters.app}):
-            actions.finish(t("tests.proposed_count", n=len(found["ids"])))
+    proposing = proposed and st.button(t("tests.propose"), help=t("tests.propose_text"))
+    if proposing and (new := actions.attempt("suites/propose", {"suite": name, "app": filters.app})):
+        actions.finish(t("tests.proposed_count", n=len(new["ids"])))
     found = api.get("suites/cases", suite=name, proposed=proposed, **paging(_ROWS))
     if not found["cases"]:
         show(empty(t("tests.no_cases")), pager(_ROWS, 0))

@@ -141,14 +141,14 @@ def _why_unjudged(judged: Json) -> Markup:
 def _assets(task: Json) -> Markup | None:
     uses = [
         tag(
-            "div.head",
+            "div.use",
             link(
                 address.to_page(
                     "assets", view=each["kind"], asset=each["name"], server=each["server"], owner=task["app"]
                 ),
                 each["name"],
             ),
-            tag("span.muted.tight", _use(each)),
+            tag("small", _use(each)),
         )
         for each in task["assets"]
     ]
@@ -157,6 +157,7 @@ def _assets(task: Json) -> Markup | None:
 
 def _use(use: Json) -> Markup:
     return dotted(
+        term("asset_kind", use["kind"]),
         t("assets.implicit") if use["implicit"] else t("assets.use_count", count=use["uses"]),
         t("tasks.errors", count=use["failures"]) if use["failures"] else None,
     )

@@ -25,7 +25,7 @@ from driftline_dashboard.parts.html import Content, show, tag
 from driftline_dashboard.views.health import show_health
 from driftline_dashboard.words import t, term
 
-_ROWS, _LINES = 25, 6
+_ROWS, _LINES = 25, 5
 _CALL_FILTERS: dict[str, Json] = {
     "": {},
     "failed": {"failed": True},
@@ -86,6 +86,12 @@ def _series(found: Json) -> dict[str, tuple[str, dict[str, list[float | None]]]]
         ]
         for name in list(found["models"])[:_LINES]
     }
+    if len(found["models"]) > _LINES:
+        rest = list(found["models"])[_LINES:]
+        calls[t("traffic.other_models")] = [
+            sum(point["models"][name]["calls"] for name in rest if name in point["models"])
+            for point in found["points"]
+        ]
     tokens = {
         term("traffic", name): [each[f"{name}_tokens"] for each in totals]
         for name in ("input", "output", "cached")

@@ -1,0 +1,74 @@
+import ast
+from pathlib import Path
+from string import Formatter
+from typing import get_args
+
+import pytest
+
+import driftline_dashboard
+from driftline_dashboard.words import LANGUAGES, catalogue
+from driftline_evaluator.assets.quality import RULES
+from driftline_evaluator.assets.settings import ValueWeights
+from driftline_evaluator.drift.alert import Kind, Status
+from driftline_evaluator.judge.rubrics.rubric import builtin_rubrics
+from driftline_evaluator.metrics.figures import FIGURES
+from driftline_evaluator.model.messages import Mark
+from driftline_evaluator.model.tasks import InterventionKind, RetryKind
+
+ENGLISH = catalogue("en")
+NODES = [
+    node
+    for file in Path(driftline_dashboard.__file__).parent.rglob("*.py")
+    for node in ast.walk(ast.parse(file.read_text()))
+]
+CALLS = [node for node in NODES if isinstance(node, ast.Call)]
+PARTS = [rule.name for rules in RULES.values() for rule in rules]
+
+
+def blanks(text):
+    return {name for _, name, _, _ in Formatter().parse(text) if name}
+
+
+@pytest.mark.parametrize("language", set(LANGUAGES) - {"en"})
+def test_catalogues_have_the_same_keys_and_blanks(language):
+    other = catalogue(language)
+    assert other.keys() == ENGLISH.keys()
+    for key in ENGLISH:
+        if not key.startswith("unit.day"):  # each language writes a date from other parts
+            assert blanks(other[key]) == blanks(ENGLISH[key]), key
+
+
+def test_each_text_that_the_code_asks_for_exists_and_gets_its_blanks_filled():
+    asked = [
+        call for call in CALLS if ast.unparse(call.func) == "t" and isinstance(call.args[0], ast.Constant)
+    ]
+    assert len(asked) > 100
+    for call in asked:
+        key, given = call.args[0].value, {each.arg for each in call.keywords}
+        assert None in given or blanks(ENGLISH[key]) <= given, key
+
+
+@pytest.mark.parametrize(
+    ("section", "names"),
+    [
+        ("kind", get_args(Kind)),
+        ("status", get_args(Status)),
+        ("intervention", get_args(InterventionKind)),
+        ("retry", get_args(RetryKind)),
+        ("mark", list(Mark)),
+        ("rubric", builtin_rubrics()),
+        ("group", {each.group for each in FIGURES.values()}),
+        ("part", PARTS),
+        ("part_text", PARTS),
+        ("term", ValueWeights.model_fields),
+    ],
+)
+def test_the_evaluator_s_names_have_words(section, names):
+    assert [name for name in names if f"{section}.{name}" not in ENGLISH] == []
+
+
+def test_no_page_uses_an_element_that_reads_its_body_as_markdown():
+    elements = (
+        "markdown write caption title header subheader info warning error success metric table exception"
+    )
+    assert {ast.unparse(call.func) for call in CALLS}.isdisjoint(f"st.{each}" for each in elements.split())
