@@ -1,0 +1,95 @@
+"""What the manual shows is checked against the product, without starting it."""
+
+import ast
+import json
+import re
+import tomllib
+from urllib.parse import unquote
+
+import pytest
+import yaml
+
+from driftline.config import Config, load_config
+from driftline_evaluator.judge.rubrics.rubric import parse_rubric
+from driftline_evaluator.metrics.figures import Definition
+from driftline_evaluator.suites.contract.contract import load_contract
+from tests.docs.pages import PAGES, ROOT, anchors, blocks, driftline_commands, prose, shell_lines
+from tests.support.command_line import parse_command
+from tests.support.variables import VARIABLE, known_variables
+
+every_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+
+
+def problem(line, whole):
+    try:
+        for words in driftline_commands(line):
+            parse_command(words, whole)
+    except Exception as error:
+        return f"{line}: {error}"
+    return ""
+
+
+@pytest.mark.parametrize(
+    "line",
+    ["driftline upp", "A=1 driftline up --prot 1", "cd x && driftline up --port x", "driftline kpi ad | cat"],
+)
+def test_a_wrong_command_is_noticed(line):
+    assert problem(line, whole=True)
+
+
+@every_page
+def test_commands_parse(page):
+    problems = [problem(line, whole=True) for line in shell_lines(page) if "driftline " in line]
+    problems += [problem(span, whole=False) for span in re.findall(r"`(driftline [a-z-][^`]*)`", prose(page))]
+    assert not list(filter(None, problems))
+
+
+@every_page
+def test_toml_loads_as_config_contract_or_figure(page, tmp_path):
+    file = tmp_path / "example.toml"
+    for text in blocks(page, "toml"):
+        file.write_text(text)
+        tables = tomllib.loads(text)
+        if tables.keys() & Config.model_fields.keys():
+            load_config(file)
+        elif page.name == "CONTRIBUTING.md":
+            assert [Definition(name, **fields) for name, fields in tables.items()]
+        else:
+            load_contract(file)
+
+
+@every_page
+def test_python_json_and_yaml_are_well_formed(page):
+    for text in blocks(page, "python"):
+        compile(text, page.name, "exec", ast.PyCF_ALLOW_TOP_LEVEL_AWAIT)
+    for text in blocks(page, "json"):
+        json.loads(text)
+    for text in blocks(page, "yaml"):
+        if "format" in yaml.safe_load(text):
+            parse_rubric(text)
+
+
+@every_page
+def test_variables_exist(page):
+    assert set(VARIABLE.findall(page.read_text())) - known_variables() == set()
+
+
+@every_page
+def test_links_resolve(page):
+    text = re.sub(r"`[^`\n]*`", "", prose(page))
+    broken = []
+    for link in re.findall(r"\]\(([^)\s]+)\)", text) + re.findall(r'(?:src|href)="([^"]+)"', text):
+        if re.match(r"[a-z]+:", link):
+            continue
+        path, _, anchor = unquote(link).partition("#")
+        target = page.parent / path if path else page
+        if not target.exists() or (anchor and target.suffix == ".md" and anchor not in anchors(target)):
+            broken.append(link)
+    assert not broken
+
+
+@every_page
+def test_make_targets_exist(page):
+    targets = re.search(r"^\.PHONY:(.*)", (ROOT / "Makefile").read_text(), re.MULTILINE)[1].split()
+    spans = shell_lines(page) + re.findall(r"`([^`\n]*)`", prose(page))
+    assert {match[1] for span in spans if (match := re.match(r"make ([a-z-]+)", span))} <= set(targets)
