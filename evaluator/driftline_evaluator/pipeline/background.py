@@ -23,6 +23,7 @@ log = logging.getLogger(__name__)
 
 _POLL_SECONDS = 0.5
 _RETRY_SECONDS = 5.0
+_ADVANCE_SECONDS = 1.0
 # Other hosts, imports and events add work without passing through this spool.
 _IDLE_LOOK_SECONDS = 2.0
 _FIRST_RUN_DELAY = timedelta(seconds=3)
@@ -94,10 +95,13 @@ class _Pump:
         self._busy = not self._pipeline.take_in()
 
     def _advance(self) -> None:
-        if self._leads() and self._pipeline.advance():
-            self._busy = True
-        else:
-            self._next_look = time.monotonic() + _IDLE_LOOK_SECONDS * random.uniform(0.8, 1)
+        """Taking in after every batch would always find a call more, and so never let the pump rest."""
+        deadline = time.monotonic() + _ADVANCE_SECONDS
+        while self._leads() and self._pipeline.advance():
+            if time.monotonic() > deadline:
+                self._busy = True
+                return
+        self._next_look = time.monotonic() + _IDLE_LOOK_SECONDS * random.uniform(0.8, 1)
 
     def _leads(self) -> bool:
         leads = self._lead.keep()
