@@ -34,10 +34,11 @@ def open_context(tmp_path_factory):
     A process can hold one embedded engine, so all databases share one folder: in memory, where there is room.
     """
     url = os.environ.get("DRIFTLINE_TEST_STORE_URL", "")
+    cluster = os.environ.get("DRIFTLINE_TEST_STORE_CLUSTER", "")
     in_memory = os.path.isdir(MEMORY) and shutil.disk_usage(MEMORY).free > 2**30
 
-    def open_one(**config):
-        store = StoreSettings(url=url, database=f"test_{uuid.uuid4().hex}")
+    def open_one(database="", **config):
+        store = StoreSettings(url=url, cluster=cluster, database=database or f"test_{uuid.uuid4().hex}")
         settings = Config.model_validate({"data": tmp_path_factory.mktemp("data"), "store": store, **config})
         return Context(settings, Store.open(store, Path(folder)))
 
@@ -47,19 +48,38 @@ def open_context(tmp_path_factory):
         keeps_engine_up.close()
 
 
+@pytest.fixture(scope="session")
+def emptied_databases():
+    return []
+
+
 @pytest.fixture
-def make_context(open_context):
-    """As `open_context`, closed after the test."""
+def make_context(open_context, emptied_databases):
+    """As `open_context`, closed after the test. Emptying a database is far quicker than making one."""
     opened = []
 
     def make(**config):
-        opened.append(open_context(**config))
-        return opened[-1]
+        context = open_context(emptied_databases.pop() if emptied_databases else "", **config)
+        opened.append((context, schema_of(context.store)))
+        return context
 
     yield make
-    for context in opened:
-        context.store.execute(f"DROP DATABASE {context.settings.store.database} SYNC")
+    for context, schema in opened:
+        store, settings = context.store, context.settings.store
+        if not settings.url and schema_of(store) == schema:
+            store.execute(f"TRUNCATE TABLES FROM {settings.database} NOT LIKE 'migrations'")
+            emptied_databases.append(settings.database)
+        else:
+            store.execute(f"DROP DATABASE {settings.database} SYNC")
         context.close()
+
+
+def schema_of(store):
+    """Changes when a test drops or alters a table, or meddles with the log of migrations."""
+    return store.select(
+        "SELECT name, uuid, cityHash64(create_table_query), if(name = 'migrations', total_rows, 0)"
+        " FROM system.tables WHERE database = currentDatabase() ORDER BY name"
+    )
 
 
 @pytest.fixture
