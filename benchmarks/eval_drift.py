@@ -2,7 +2,7 @@
 
     python -m benchmarks.eval_drift [--runs N] [--imports]
 
-Every trial runs the product's detector with its default budget and shares. Two more go through
+Every trial runs the product's detector with its default budget and shares. Three more go through
 `driftline import` and `driftline drift`; --imports adds longer ones.
 """
 
@@ -143,7 +143,7 @@ def resampled(rng, runs, long_imports):
     report_quiet("tau1-airline, 90 days", trials(runs, (QUIET_DAYS, control)))
 
     heading("Through `driftline import` and `driftline drift --json`")
-    for name in (None, "assistant") if long_imports else (None,):
+    for name in (None, "assistant"):
         rows = agents.conversations(rng, measured.runs, *agents.draw(rng, [(14, sonnet), (3, gpt)]), name)
         report_import(
             f"tau2-airline, name {'hidden' if name else 'shown'}", rows, "success_rate", name or "gpt-4o"
@@ -175,12 +175,12 @@ def report_import(name, rows, metric=None, cause=""):
     found = ", ".join(f"{each['metric']} +{late:.2f} d" for each, late in zip(alerts, delays, strict=True))
     figure(name, found or "no alert", "one alert in 3 days", met)
     for alert in alerts:
-        print(f"    {alert['causes'][0]}")
+        print(*(f"    {each}" for each in alert["causes"]), sep="\n")
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--runs", type=int, default=100)
+    parser.add_argument("--runs", type=int, default=40)
     parser.add_argument("--imports", action="store_true")
     arguments = parser.parse_args()
     rng = np.random.default_rng(2026)

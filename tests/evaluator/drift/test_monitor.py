@@ -213,9 +213,9 @@ def test_replaced_passages_are_a_knowledge_base_update(context):
         row["passage_hashes"] = [number % 10 + 100 * replaced]
     seed_task_rows(context, rows)
     [alert] = alerts_at(context, LATER)
-    assert (alert["kind"], alert["causes"][0][:35]) == (
+    assert (alert["kind"], "(4 in all)" in alert["causes"][0]) == (
         "knowledge_base_update",
-        "knowledge-base update: 4 passage(s)",
+        True,
     )
 
 

@@ -99,17 +99,17 @@ def place(signal: Signal, incidents: list[Incident]) -> Incident:
 def rule_for(key: SeriesKey, incidents: Sequence[Incident], plain: BaselineRule) -> BaselineRule:
     """A series that has moved learns its new level, so that a second change is seen too.
 
-    When the incident resolves, the old baseline returns, without the incident's days.
+    When the incident resolves, the old baseline returns, and no slice of the figure learns from those days.
     """
     restart = 0
     blanked: list[Span] = []
     for incident in incidents:
-        own = [each for each in (*incident.signals, *incident.returns) if speaks_for(each.key, key)]
-        if own and incident.ending == "resolved" and incident.ended:
-            last = max(incident.ended[1] + WATCHED[key.metric].lag, *(each.look for each in own))
-            blanked.append((min(each.onset for each in own), last))
-        elif own:
-            restart = max(restart, *(each.settled for each in own))
+        signals = [each for each in (*incident.signals, *incident.returns) if each.key.metric == key.metric]
+        if signals and incident.ending == "resolved" and incident.ended:
+            last = max(incident.ended[1] + WATCHED[key.metric].lag, *(each.look for each in signals))
+            blanked.append((min(each.onset for each in signals), last))
+        else:
+            restart = max([restart, *(each.settled for each in signals if speaks_for(each.key, key))])
     pinned = plain.pinned if plain.pinned and restart < plain.pinned[1] else None
     return BaselineRule(plain.learning_days, restart * (pinned is None), pinned, tuple(blanked))
 

@@ -61,21 +61,23 @@ def find_causes(context: Context, case: Case) -> list[Cause]:
     data = list(_data_causes(context, case))
     if all(WATCHED[key.metric].scale == "share" for key in case.contrasts):
         return data
-    recorded = [*_failing_tools(case), *_shifts(traits, _PRODUCT_TRAITS, *blocks)]
+    recorded = _shifts(traits, _PRODUCT_TRAITS, *blocks)
     for mark in find_marks(traits):
         if (
             mark.change.trait == "passage"
             and onset - 2 * DAY <= block_of(mark.time, context.settings.zone) < until
         ):
             recorded.append(mark.change)
+    # A new model or prompt can call a sound tool badly, so those come first.
+    tools = list(_failing_tools(case))
     if WATCHED[case.lead.metric].scale == "share":
-        return data + recorded
-    if not recorded and not _topics_account_for_it(context, case):
+        return data + recorded + tools
+    if not recorded and not _tools_account_for_it(case, tools) and not _topics_account_for_it(context, case):
         if kind := _ASSETS_OWN_DOING.get(case.lead.metric):
             recorded.append(wording.asset_changed(kind, case.lead.value))
         else:
             recorded.append(wording.same_name(_usual_model(case, traits, blocks[1])))
-    return recorded + data
+    return recorded + tools + data
 
 
 def _shifts(
@@ -110,6 +112,19 @@ def _failing_tools(case: Case) -> Iterator[Cause]:
     for key in case.moved("tool_success_rate"):
         if (case.contrasts[key].change.value or 0) < 0:
             yield wording.tool_failing(key.value, *case.values(key))
+
+
+def _tools_account_for_it(case: Case, tools: list[Cause]) -> bool:
+    """Whether the change is in the tasks that use the failing tools, and hardly in any others."""
+    names = {each.new for each in tools}
+    if not names or case.lead.dimension != "all":
+        return bool(names)
+    slices = case.contrasts[case.lead].slices()
+    if any(each.explains >= 0.6 for each in slices if each.dimension == "asset" and each.name in names):
+        return True
+    # A tool that every task uses is no slice of its own.
+    tasks = case.contrasts[case.lead].after.n
+    return any(case.contrasts[key].after.n >= 0.9 * tasks for key in case.moved("tool_success_rate"))
 
 
 def _data_causes(context: Context, case: Case) -> Iterator[Cause]:

@@ -109,7 +109,7 @@ def trait_changed(trait: str, old: str, new: str) -> Cause:
 def passages_changed(count: int, share: float) -> Cause:
     return cause(
         "knowledge_base_update",
-        f"{count} passage(s), {share:.0%} of those retrieved, gave way to new ones",
+        f"passages that made up {share:.0%} of those retrieved ({count} in all) gave way to new ones",
         f"{count} 个段落（占检索结果的 {share:.0%}）被新段落取代",
         "passage",
     )
