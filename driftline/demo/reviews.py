@@ -1,5 +1,6 @@
 """Verdicts and labels for the demo. No model is asked: they are the script's own truth, with some errors."""
 
+import hashlib
 import random
 from collections.abc import Iterator, Mapping
 
@@ -43,7 +44,7 @@ def add_reviews(context: Context, tasks: list[Row], played: Mapping[str, Played]
     for task in picked:
         for rubric, subject, verdict in _verdicts(task, played[task["source_id"]]):
             question = Question(
-                id=f"{JUDGE}-{rubric}-{task['id']}",
+                id=hashlib.sha256(f"{JUDGE} {rubric} {task['id']}".encode()).hexdigest()[:32],
                 task_id=task["id"],
                 digest=task["digest"],
                 rubric=rubric,

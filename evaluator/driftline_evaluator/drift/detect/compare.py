@@ -13,6 +13,7 @@ from driftline_evaluator.drift.detect.series import TOTAL, WEIGHT, WW, BaselineR
 
 BASELINE_DAYS = 56
 LEAST_WINDOW_SESSIONS = 10
+_FEW_SESSIONS = 30
 
 
 @dataclass(frozen=True)
@@ -43,7 +44,7 @@ class Comparer:
 
     def __init__(self, series: Series, rule: BaselineRule, step: float, earliest: int = 0) -> None:
         """No window will start before the block `earliest`."""
-        self._first = series.first
+        self._first, self._is_rate = series.first, step == 1
         blocks = np.arange(series.first, series.end)
         counted = np.ones(len(blocks), dtype=bool)
         for start, end in rule.blanked:
@@ -89,6 +90,9 @@ class Comparer:
         expected = np.where(shared, np.clip(old.mean + (after - before)[:, None], 0, 1), new.mean)
         squares, coin = scatter_of_sessions(window, expected)
         new_dispersion = np.maximum(noise.dispersion[day], squares / (coin + 1e-6))
+        if self._is_rate:
+            # Scores between 0 and 1 scatter less than coins, yet a few of them can all lie at one end.
+            new_dispersion = np.maximum(new_dispersion, np.minimum(_FEW_SESSIONS * new_spread, 1))
 
         # The two sides may still weigh hours and weekdays differently: after a gap, or in a second week.
         halves = weights.reshape(len(starts), 2, weights.shape[1] // 2).sum(axis=2)
