@@ -62,7 +62,9 @@ def test_the_store_is_free_while_the_judge_thinks_and_a_stopped_run_pays_nothing
     server.script = stalls_on_the_fourth
     config = tmp_path / "one.toml"
     config.write_text("[judge]\nconcurrency = 1\n")
-    with subprocess.Popen([*DRIFTLINE, "judge", *data, *server.flags, "--config", config]) as run:
+    command = [*DRIFTLINE, "judge", *data, *server.flags, "--config", config]
+    # A test run in the background ignores Ctrl-C, and its children would inherit that.
+    with subprocess.Popen(command, preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)) as run:
         wait_until(lambda: len(server.requests) == 4, "the fourth call", 200)
         if ending == signal.SIGKILL:
             run.kill()

@@ -16,7 +16,7 @@ pytestmark = pytest.mark.live
 MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
 SERVER = Path(__file__).parents[2] / ".venv-live" / "bin" / "transformers"
 JUDGE = {
-    "DRIFTLINE_JUDGE_MAX_TOKENS": "48",
+    "DRIFTLINE_JUDGE_MAX_TOKENS": "24",
     "DRIFTLINE_JUDGE_CONCURRENCY": "1",
     "DRIFTLINE_JUDGE_IDLE_SECONDS": "1",
     "DRIFTLINE_JUDGE_EVERY_SECONDS": "2",
@@ -47,7 +47,8 @@ def model_url(tmp_path_factory):
 
 def ask(client, question, stream):
     messages = [{"role": "user", "content": question}]
-    reply = client.chat.completions.create(model=MODEL, messages=messages, max_tokens=16, stream=stream)
+    streaming = {"stream": True, "stream_options": {"include_usage": True}} if stream else {}
+    reply = client.chat.completions.create(model=MODEL, messages=messages, max_tokens=16, **streaming)
     if stream:
         return "".join(chunk.choices[0].delta.content or "" for chunk in reply if chunk.choices)
     return reply.choices[0].message.content

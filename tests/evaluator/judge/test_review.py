@@ -26,6 +26,7 @@ def upload(api, name, content, **more):
     return api.post("review/sheet", {"name": name, "content": base64.b64encode(content).decode(), **more})
 
 
+@pytest.mark.slow
 def test_the_queue_hides_verdicts_and_puts_the_doubtful_first(context, api, server):
     ids = seed_answers(context, ["Fine."] * 8 + ["Maybe."])
     (contradicted,) = seed_answers(context, ["Fine."], start=9, success=False)
@@ -51,6 +52,7 @@ def test_only_labels_from_the_random_part_get_a_chance_and_leave_it(context, api
     assert second not in queued(api, part="useful", limit=100)
 
 
+@pytest.mark.slow
 def test_disagreements_are_shown_and_go_to_a_third_reviewer(context, api):
     split, against_judge, agreed = seed_answers(context, ["Fine."] * 3)
     judge_now(context)
@@ -74,6 +76,7 @@ def test_disagreements_are_shown_and_go_to_a_third_reviewer(context, api):
     assert api.get("judge/verdicts", task_id=against_judge)["labels"] == []
 
 
+@pytest.mark.slow
 def test_no_verdict_is_surer_than_the_judge_has_been_on_random_labels(context, api):
     ids = seed_answers(context, ["Fine."] * 20)
     judge_now(context)
@@ -103,6 +106,7 @@ def test_a_sheet_goes_out_as_text_and_comes_back_as_labels(context, api):
     }
 
 
+@pytest.mark.slow
 def test_one_wrong_row_is_named_and_nothing_is_saved(context, api):
     seed_answers(context, ["Fine."] * 2)
     problems = {

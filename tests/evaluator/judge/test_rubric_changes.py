@@ -81,6 +81,7 @@ def test_from_mistakes_to_an_active_version_and_back(context, api, server, ids):
     assert [each.actor for each in measurement_changes(context)] == ["a", "b"]
 
 
+@pytest.mark.slow
 def test_a_worse_candidate_needs_a_note_and_a_replay_against_another_version_does_not_count(api, ids):
     label_all(api, ids)
     strict, harsh = (
@@ -95,6 +96,7 @@ def test_a_worse_candidate_needs_a_note_and_a_replay_against_another_version_doe
         api.post("rubrics/approve", BY | {"version": strict})
 
 
+@pytest.mark.slow
 def test_a_rubric_of_ones_own_is_used_once_it_is_labelled_replayed_and_approved(context, api, ids):
     own = BY | {"rubric": "polite"}
     api.post("rubrics/propose", {"text": OWN})
@@ -131,6 +133,7 @@ def test_another_judge_needs_approval_and_once_there_are_labels_a_replay(context
     assert state(api, "judge")["version"] == "stricter"
 
 
+@pytest.mark.slow
 def test_an_upgrade_does_not_change_a_rubric_that_is_in_use(api, ids, monkeypatch):
     monkeypatch.setitem(builtin_rubrics(), "task_success", parse_rubric(reworded("NEW")))
     assert state(api)["version"] == SUCCESS.version

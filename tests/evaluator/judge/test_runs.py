@@ -36,6 +36,7 @@ def test_a_small_store_is_judged_whole_and_once(context, server):
     assert len(server.requests) == 2
 
 
+@pytest.mark.slow
 def test_equal_conversations_are_paid_for_once(context, server):
     rows = [{"id": name, "messages": chat("Hello?", "Hello.")} for name in "abc"]
     seed_conversations(context, rows[:2])
@@ -46,6 +47,7 @@ def test_equal_conversations_are_paid_for_once(context, server):
     assert len(server.requests) == LocalApi(context).get("judge/status")["calls_today"] == 1
 
 
+@pytest.mark.slow
 def test_a_live_task_waits_for_the_job_and_is_judged_again_when_it_grows(context, server):
     messages = chat("Translate 'cat' into French.", "WRONG", "No, that's wrong. Try again.", "Chat.")
     first, second = (calls_of(messages, time=datetime.now(UTC) - timedelta(seconds=age)) for age in (9, 5))
@@ -92,6 +94,7 @@ def test_a_judge_that_crashes_on_half_leaves_them_unknown_until_it_recovers(cont
     assert (figure["value"], figure["unknown"]) == (0.5, 0)
 
 
+@pytest.mark.slow
 def test_a_rejected_key_stops_the_run_shows_in_health_and_loses_no_task(context, server):
     ids = seed_answers(context, ["Fine."] * 60)
     server.script = lambda _: Reply("Incorrect API key", status=401)
@@ -106,6 +109,7 @@ def test_a_rejected_key_stops_the_run_shows_in_health_and_loses_no_task(context,
     assert read_health(context).state == "ok"
 
 
+@pytest.mark.slow
 def test_unreadable_replies_are_unknown_and_asked_again_only_on_request(context, server):
     (task,) = seed_answers(context, ["Fine."])
     server.script = lambda _: "Looks great to me!"
@@ -117,6 +121,7 @@ def test_unreadable_replies_are_unknown_and_asked_again_only_on_request(context,
     assert judge_now(context, again=True).passed == 1
 
 
+@pytest.mark.slow
 def test_a_first_judge_that_decided_nothing_can_be_replaced_without_approval(context, server):
     seed_answers(context, ["Fine."])
     server.script = lambda asked: asked.verdict(True) if asked.body["model"] == "better" else "?"
@@ -151,6 +156,7 @@ def test_the_job_and_a_command_never_both_pay(context, server):
     assert (judge_now(context).busy, len(server.requests)) == (False, 3)
 
 
+@pytest.mark.slow
 def test_the_lease_of_a_process_that_died_is_free_at_once(context):
     seed_answers(context, ["Fine."])
     host, _, rest = lease.new_holder().split(" ")

@@ -49,6 +49,7 @@ def test_recorded_chances_undo_the_extra_weight_on_suspicious_tasks_and_small_ap
     assert share == pytest.approx(1000 / 4250, abs=0.05)
 
 
+@pytest.mark.slow
 def test_running_again_changes_no_chance_and_more_budget_only_adds_tasks(context):
     seed_task_rows(context, [{}] * 1000)
     first = sample(context, daily_calls=400, explicit=False)
@@ -61,6 +62,7 @@ def test_running_again_changes_no_chance_and_more_budget_only_adds_tasks(context
     assert np.mean([row["picked"] for row in raised.values()]) == pytest.approx(chance, abs=0.07)
 
 
+@pytest.mark.slow
 def test_the_job_keeps_budget_for_the_traffic_still_to_come(context):
     dawn = datetime.now(UTC).replace(hour=6, minute=0, second=0)
     seed_task_rows(context, [{"started": dawn - timedelta(hours=3), "app": "a"}] * 1000)
@@ -70,6 +72,7 @@ def test_the_job_keeps_budget_for_the_traffic_still_to_come(context):
     assert samples[fresh[0].id]["chance"] == pytest.approx(100 / (20 + 1020 * 0.75), rel=0.01)
 
 
+@pytest.mark.slow
 def test_with_no_budget_left_tasks_stay_undecided_for_a_later_pass(context):
     seed_task_rows(context, [{}] * 5)
     assert sample(context, daily_calls=0, explicit=False) == {}
@@ -101,6 +104,7 @@ def test_the_cap_on_calls_holds_though_each_task_takes_more_than_expected(contex
     assert judge_now(context, server.settings(daily_calls=20)).calls == 0
 
 
+@pytest.mark.slow
 def test_the_money_budget_stops_a_run_in_the_judges_own_currency(context, server):
     seed_answers(context, ["Fine."] * 4)
     prices = {"input_price": 0, "output_price": 10_000, "currency": "CNY"}

@@ -1,6 +1,8 @@
 """A rubric file: one question, with the boundary of each level, in English, Chinese or both."""
 
 import hashlib
+import re
+import unicodedata
 from functools import cache
 from importlib.resources import files
 from typing import Any, Literal, Self
@@ -44,7 +46,7 @@ class Rubric(BaseModel):
     model_config = ConfigDict(extra="forbid")
 
     format: Literal[1] = 1
-    name: str = Field(pattern=r"^\w[\w-]{0,63}$")
+    name: str
     kind: Kind = "binary"
     about: About = "task"
     start: Literal["turn", "neighbours", "task"] = "task"
@@ -53,6 +55,21 @@ class Rubric(BaseModel):
     apps: list[str] = []
     en: Wording | None = None
     zh: Wording | None = None
+
+    @field_validator("format", "kind", "about", "start", mode="before")
+    @classmethod
+    def _as_typed(cls, word: Any) -> Any:
+        if not isinstance(word, str):
+            return word
+        word = unicodedata.normalize("NFKC", word).strip(" .").lower()
+        return int(word) if word.isdecimal() else word
+
+    @field_validator("name")
+    @classmethod
+    def _one_word(cls, name: str) -> str:
+        if not re.fullmatch(r"\w[\w-]{0,63}", name):
+            raise ValueError("use up to 64 letters, digits, _ and -, without spaces")
+        return name
 
     @model_validator(mode="after")
     def _whole(self) -> Self:

@@ -24,6 +24,7 @@ from driftline_evaluator.judge.work.protocol import (
 from driftline_evaluator.judge.work.questions import asks_for
 from driftline_evaluator.judge.work.sampling import Sampling, waiting_tasks
 from driftline_evaluator.judge.work.storage import cached_verdicts, save_answers, save_queued
+from driftline_evaluator.operations.expired import expired_sessions
 from driftline_evaluator.sessions.load import load_tasks
 from driftline_sql.store import next_version
 
@@ -62,8 +63,9 @@ def next_work(context: Context, run: Run, mark: int, limit: int) -> Work:
     }
     rubrics = Registry(context).in_use(settings)
     asks: list[Ask] = []
+    expired = expired_sessions(store, [each.session_id for each in queued.values()])
     for session, task in load_tasks(context, queued):
-        if task.app not in settings.skip_apps:
+        if task.app not in settings.skip_apps and session.id not in expired:
             queued[task.id].digest = task.digest
             for rubric in rubrics:
                 asks += asks_for(context, session, task, rubric, run.terms)
