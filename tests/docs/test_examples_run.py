@@ -31,7 +31,7 @@ RUNNABLE = [
 NOT_RUN = re.compile(r"driftline up|--watch|label review|^curl ")
 # A failed or undecided case is the point of these.
 STATUSES = {"--careless": {1}, "check cases.xlsx --target": {0, 1, 3}, "pytest tests": {1}}
-SHEET = 'id,question,what a good answer is,answer,tier\n1,Where is it?,"must contain ""transit""",In transit,rule\n'
+SHEET = "id,question,what a good answer is,answer,tier\n1,Where?,must contain “transit”,In transit,rule"
 
 
 @pytest.fixture(scope="module")

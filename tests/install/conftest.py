@@ -1,4 +1,4 @@
-"""A new environment outside the checkout. Its dependencies are installed once; only the project is swapped."""
+"""A new environment outside the checkout. Dependencies go in once; only the project is swapped."""
 
 import os
 import subprocess

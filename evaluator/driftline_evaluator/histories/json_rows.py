@@ -114,9 +114,13 @@ def _is_document(head: list[str]) -> bool:
     """Whether values span lines. `opencode export` can print a line of its own first."""
     if not head:
         return False
-    if re.match(r"\s*\[\s*(\{|\]|$)", head[0]) or any(line.rstrip() == "{" for line in head[:2]):
+    if re.match(r"\s*\[\s*(\{|\]|$)", head[0]):
         return True
-    return len(head) > 1 and head[0].startswith("{") and head[1].lstrip().startswith('"')
+    # Two lines must agree, or one damaged line would cost all the rows behind it.
+    first, second, third = [*(line.strip() for line in head), "", ""][:3]
+    if second == "{" and third.startswith('"'):
+        return True
+    return first.startswith("{") and not first.endswith("}") and second.startswith(('"', "}"))
 
 
 def _line_values(lines: Iterable[Numbered], file: SourceFile) -> Iterator[tuple[int, Any]]:

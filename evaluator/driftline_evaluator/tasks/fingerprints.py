@@ -78,7 +78,7 @@ _VOLATILE = [
 ]
 _OPTIONAL_HEADINGS = (headings.PASSAGES, headings.MAYBE_PASSAGES, headings.HISTORY, headings.HISTORY_TAG)
 _EMPTY_SLOT = re.compile(
-    rf"{re.escape(PASSAGES_PLACEHOLDER)}|^\W*(?:无|暂无|[Nn]one)\W*$|</\w*histor\w+>", re.MULTILINE
+    rf"{re.escape(PASSAGES_PLACEHOLDER)}|^\W{{0,80}}+(?:无|暂无|[Nn]one)\W*$|</\w*histor\w+>", re.MULTILINE
 )
 
 

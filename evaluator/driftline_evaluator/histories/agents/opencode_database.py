@@ -35,6 +35,8 @@ def read_database(file: SourceFile, changed_since: float = 0) -> Iterator[Transc
             yield from _Database(connection, file).transcripts(changed_since)
     except sqlite3.Error as error:
         raise BadInput(f"{file.name}: {error}") from None
+    except (UnicodeDecodeError, IndexError):  # a column's name is garbled, or the column is missing
+        raise BadInput(f"{file.name}: its tables are damaged, or not laid out as OpenCode's") from None
 
 
 def _open(file: SourceFile) -> sqlite3.Connection:

@@ -77,6 +77,8 @@ def load_contract(path: Path | None) -> Contract:
         raise BadInput(f"{path}: not valid TOML: {error}") from None
     except ValidationError as error:
         raise BadInput(f"{path}: {first_problem(error)}") from None
+    except (ValueError, RecursionError):
+        raise BadInput(f"{path}: not valid TOML: nested too deeply, or a number is too long") from None
     contract = Contract(terms)
     for line in LINES:
         for number, each in enumerate(getattr(terms.risk, line), 1):

@@ -18,7 +18,7 @@ _UNIT_NAMES: dict[Unit, Said] = {
     "lines": Said("lines", "行"),
     "paragraphs": Said("paragraphs", "段"),
 }
-_SEPARATORS = {"sentences": r"[。！？\n]+|[.!?]+(?=\s|$)", "lines": r"\n", "paragraphs": r"\n\s*\n"}
+_SEPARATORS = {"sentences": r"[。！？\n]+|[.!?](?=\s|$)", "lines": r"\n", "paragraphs": r"\n\s*\n"}
 _NUMBER = re.compile(r"(?:(?<![\dA-Za-z])-)?(?<![A-Za-z\d#])(?:\d{1,3}(?:,\d{3})+(?!\d)|\d+)(?:\.\d+)?")
 _CURRENCY_SIGNS = {"dollar": "$", "usd": "$", "$": "$", "元": "¥", "¥": "¥", "euro": "€", "€": "€", "£": "£"}
 _LABEL_REACH = 20
