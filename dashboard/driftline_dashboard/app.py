@@ -57,6 +57,8 @@ def run(site: Site) -> None:
             return
         for name, (_, icon) in _PAGES.items():
             menu.page_link(pages[name], icon=f":material/{icon}:", query_params=address.kept())
+        with footer:
+            sign_in.show_account()
         with filters:
             st.session_state["filters"] = choose_filters()
         page.run()
@@ -79,18 +81,18 @@ def _show_footer() -> None:
         "lang", "Language · 语言", list(LANGUAGES), LANGUAGES.__getitem__, default=language(), width=260
     )
     show(note(t("frame.zone", zone=formats.zone())))
-    sign_in.sign_out_button()
 
 
 def _show_failure(error: Exception) -> None:
     if isinstance(error, api.NotFound):
-        show(notice("warn", t("failure.not_found"), str(error)))
+        message = notice("warn", t("failure.not_found"), str(error))
     elif isinstance(error, api.BadInput):
-        show(notice("warn", t("failure.refused"), str(error)))
+        message = notice("warn", t("failure.refused"), str(error))
     elif isinstance(error, api.Unavailable):
         heading(t("failure.down"), t("failure.down_text"))
-        show(notice("bad", t("failure.cause"), str(error)))
+        message = notice("bad", t("failure.cause"), str(error))
         actions.refresh_every(5)
     else:
         log.error("a page failed", exc_info=error)
-        show(notice("bad", t("failure.internal"), t("failure.internal_text")))
+        message = notice("bad", t("failure.internal"), t("failure.internal_text"))
+    show(tag("div.failure", message))

@@ -3,10 +3,10 @@
 import streamlit as st
 
 from driftline_dashboard import api
-from driftline_dashboard.parts.blocks import heading, notice
+from driftline_dashboard.parts.blocks import badge, heading, notice
 from driftline_dashboard.parts.html import show
 from driftline_dashboard.words import t
-from driftline_evaluator.api.client import BadInput, HttpApi
+from driftline_evaluator.api.client import BadInput, HttpApi, NotAllowed
 
 
 def is_admitted() -> bool:
@@ -14,11 +14,11 @@ def is_admitted() -> bool:
     if api.site().locked and not api.token():
         return False
     try:
-        api.get("pipeline/status")
-    except BadInput:
+        access = api.get("access")
+    except NotAllowed:
         api.use_token("")
         return False
-    return True
+    return bool(access["token_required"]) or not api.site().locked
 
 
 def ask_for_token() -> None:
@@ -29,26 +29,27 @@ def ask_for_token() -> None:
                 t("sign_in.token"), type="password", autocomplete="current-password"
             ).strip()
             sent = st.form_submit_button(t("sign_in.submit"), type="primary")
-        if not sent:
-            return
-        if _is_accepted(""):
-            # It would accept any token, and so let anybody in.
-            show(notice("bad", t("sign_in.api_is_open")))
-        elif given.isascii() and given.isprintable() and _is_accepted(given):
-            api.use_token(given)
-            st.rerun()
-        else:
-            show(notice("bad", t("sign_in.refused")))
+        if sent:
+            show(notice("bad", _try(given)))
 
 
-def sign_out_button() -> None:
+def show_account() -> None:
+    if not api.get("access")["write"]:
+        show(badge("plain", t("sign_in.read_only")))
     if api.token():
         st.button(t("sign_in.sign_out"), type="tertiary", on_click=st.session_state.clear)
 
 
-def _is_accepted(token: str) -> bool:
+def _try(token: str) -> str:
+    """Signs the viewer in, or says why not."""
+    if not (token.isascii() and token.isprintable()):
+        return t("sign_in.refused")
     try:
-        HttpApi(api.site().api_url, token, timeout=30).get("metrics/definitions")
+        access = HttpApi(api.site().api_url, token, timeout=30).get("access")
     except BadInput:
-        return False
-    return True
+        return t("sign_in.refused")
+    if not access["token_required"]:
+        # It would accept any token, and so let anybody in.
+        return t("sign_in.api_is_open")
+    api.use_token(token)
+    st.rerun()

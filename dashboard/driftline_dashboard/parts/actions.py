@@ -15,6 +15,15 @@ from driftline_dashboard.words import t
 SHEET_TYPES = ["xlsx", "xls", "ods", "csv", "tsv", "jsonl", "json", "yaml", "yml"]
 
 
+def button(label: str, *, disabled: bool = False, **options: Any) -> bool:
+    """For what writes. The evaluator would refuse a read-only viewer anyway."""
+    return st.button(label, disabled=disabled or not can_write(), **options)
+
+
+def can_write() -> bool:
+    return bool(api.get("access")["write"])
+
+
 def attempt(path: str, body: Json | None = None) -> Any:
     """The answer, or None once the refusal has been shown in place."""
     try:

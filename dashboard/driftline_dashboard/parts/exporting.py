@@ -36,7 +36,7 @@ def _add_to_suite(selection: Json) -> None:
     suite = st.selectbox(
         t("export.suite"), names, accept_new_options=True, help=t("export.suite_help"), width=280
     )
-    if st.button(t("export.add"), type="primary") and (
+    if actions.button(t("export.add"), type="primary") and (
         added := actions.attempt("suites/add-tasks", selection | {"suite": suite})
     ):
         count = len(added["ids"])

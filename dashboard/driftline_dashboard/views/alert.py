@@ -84,7 +84,7 @@ def _show_decisions(alert: Json) -> None:
                 show(note(term("alert", f"{action}_text")))
                 by = actions.ask_name(action)
                 remark = st.text_input(t("common.note"), key=f"note-{action}-{alert['id']}")
-                if st.button(t("common.confirm"), key=action, type="primary"):
+                if actions.button(t("common.confirm"), key=action, type="primary"):
                     actions.act(
                         f"drift/{action}", {"id": alert["id"], "by": by, "note": remark}, t("common.saved")
                     )

@@ -108,14 +108,14 @@ def _pin_baseline(pin: Json | None) -> None:
             show(
                 note(t("common.from_to", low=formats.moment(pin["since"]), high=formats.moment(pin["until"])))
             )
-            if st.button(t("drift.unpin")):
+            if actions.button(t("drift.unpin")):
                 actions.act("drift/pin", {"pin": None}, t("common.saved"))
             return
         show(note(t("drift.pin_text")))
         today = datetime.now(UTC).date()
         first = st.date_input(t("filters.from"), today - timedelta(days=28), format="YYYY-MM-DD")
         last = st.date_input(t("filters.to"), today - timedelta(days=14), format="YYYY-MM-DD")
-        if st.button(t("drift.pin")):
+        if actions.button(t("drift.pin")):
             period = {"since": midnight(first), "until": midnight(last + timedelta(days=1))}
             actions.act("drift/pin", {"pin": period}, t("common.saved"))
 

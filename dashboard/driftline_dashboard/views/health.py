@@ -17,8 +17,10 @@ _SPEND_ROWS = 14
 
 
 def show_health(filters: Filters) -> None:
-    ingest, pipeline, judge = (api.get(f"{area}/status") for area in ("ingest", "pipeline", "judge"))
-    show(_problems(ingest, pipeline, judge) or notice("good", t("health.well")))
+    ingest, pipeline, judge, operations = (
+        api.get(f"{area}/status") for area in ("ingest", "pipeline", "judge", "operations")
+    )
+    show(_problems(ingest, pipeline, judge) + _host_problems(operations) or notice("good", t("health.well")))
     show(
         section(t("health.recording"), t("health.recording_text")),
         _tiles(ingest, pipeline),
@@ -31,15 +33,39 @@ def show_health(filters: Filters) -> None:
         section(t("health.jobs"), t("health.jobs_text")),
         _jobs(pipeline["jobs"]),
     )
+    show(section(t("store.title")), _store(operations))
+    _offer_repairs(filters)
+    actions.refresh_every(30)
+
+
+def _offer_repairs(filters: Filters) -> None:
     show(section(t("health.repair"), t("health.repair_text")))
     with st.container(horizontal=True):
-        decoding = st.button(t("health.redecode"), help=t("health.redecode_text"))
-        rebuilding = st.button(t("health.rebuild"), help=t("health.rebuild_text"))
+        decoding = actions.button(t("health.redecode"), help=t("health.redecode_text"))
+        rebuilding = actions.button(t("health.rebuild"), help=t("health.rebuild_text"))
     if decoding and (decoded := actions.attempt("ingest/redecode", filters.period)):
         actions.finish(t("health.redecoded", **decoded))
     if rebuilding and (queued := actions.attempt("pipeline/rebuild", filters.period)):
         actions.finish(t("health.rebuilding", n=queued["sessions"]))
-    actions.refresh_every(30)
+
+
+def _host_problems(operations: Json) -> list[Markup]:
+    found = {"store.paused": operations["paused"], "store.other_secret": not operations["secret_matches"]}
+    return [notice("warn", t(key)) for key, is_so in found.items() if is_so]
+
+
+def _store(operations: Json) -> Markup:
+    kept = [
+        (term("store", name), t("unit.days", n=operations[name]) if operations[name] else t("store.forever"))
+        for name in ("bodies_days", "figures_days")
+    ]
+    return facts(
+        [
+            (t("common.kind"), term("store", operations["store"])),
+            *kept,
+            (t("store.leader"), operations["leader"]),
+        ]
+    )
 
 
 def _problems(ingest: Json, pipeline: Json, judge: Json) -> list[Markup]:

@@ -107,7 +107,7 @@ def _answer(kind: str, key: str) -> str:
     pressed = [
         value
         for value in choices
-        if st.button(
+        if actions.button(
             t("review.all_supported") if kind == "claims" else term("level", value),
             key=f"{value}-{key}",
             shortcut=value[0],
@@ -119,7 +119,7 @@ def _answer(kind: str, key: str) -> str:
             st.container(horizontal=True, vertical_alignment="bottom"),
         ):
             share = st.text_input(t("review.share"), placeholder="3/4").strip()
-            pressed += [share] * st.form_submit_button(t("common.save"))
+            pressed += [share] * st.form_submit_button(t("common.save"), disabled=not actions.can_write())
     return pressed[0] if pressed else ""
 
 
@@ -143,7 +143,7 @@ def _turn() -> None:
 def _show_last(sitting: Sitting) -> None:
     item = sitting.done[-1]
     show(_reveal(item, sitting))
-    if st.button(t("review.undo"), shortcut="U", icon=":material/undo:") and _save(sitting, item, None):
+    if actions.button(t("review.undo"), shortcut="U", icon=":material/undo:") and _save(sitting, item, None):
         sitting.done.pop()
         # Its verdict has been seen, so a new label on it could no longer measure the judge.
         sitting.items.insert(0, item | {"part": "useful"})
@@ -189,7 +189,7 @@ def _sheets(query: Json) -> None:
             t("review.download_sheet"), f"review-{query['rubric']}.xlsx", "GET", "review/sheet", request
         )
         sheet = st.file_uploader(t("review.upload_sheet"), actions.SHEET_TYPES)
-        if sheet and st.button(t("common.save"), key="save-sheet"):
+        if sheet and actions.button(t("common.save"), key="save-sheet"):
             upload = {"name": sheet.name, "content": base64.b64encode(sheet.getvalue()).decode()}
             if saved := actions.attempt(
                 "review/sheet", upload | {name: query[name] for name in ("reviewer", "rubric")}

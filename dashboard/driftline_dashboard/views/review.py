@@ -67,7 +67,7 @@ def _show_waiting_case(reviewer: str) -> None:
         pressed = [
             value
             for value in ("pass", "fail")
-            if st.button(term("common", value), key=f"{value}-{case['id']}", shortcut=value[0])
+            if actions.button(term("common", value), key=f"{value}-{case['id']}", shortcut=value[0])
         ]
     if pressed and actions.has_name(reviewer):
         decision = {"id": case["id"], "passed": pressed[0] == "pass", "reviewer": reviewer}

@@ -58,15 +58,17 @@ def show_rubric(rubric: Json, actor: str) -> None:
 def _show_changes(rubric: Json, actor: str) -> None:
     signed, is_text = {"rubric": rubric["name"], "actor": actor}, rubric["name"] != "judge"
     with st.container(horizontal=True):
-        drafting = is_text and st.button(
+        drafting = is_text and actions.button(
             t("rubrics.draft"), help=t("rubrics.draft_text"), icon=":material/auto_fix_high:"
         )
         if is_text:
             with st.popover(t("rubrics.edit"), icon=":material/edit:"):
                 text = st.text_area(t("rubrics.text"), rubric["text"], height=320, width=620)
-                if st.button(t("rubrics.propose"), type="primary"):
+                if actions.button(t("rubrics.propose"), type="primary"):
                     actions.act("rubrics/propose", {"text": text, "actor": actor}, t("rubrics.proposed"))
-        rolling_back = rubric["can_roll_back"] and st.button(t("rubrics.roll_back"), icon=":material/undo:")
+        rolling_back = rubric["can_roll_back"] and actions.button(
+            t("rubrics.roll_back"), icon=":material/undo:"
+        )
     if drafting:
         actions.act("rubrics/draft", signed, t("rubrics.proposed"))
     if rolling_back and actions.has_name(actor):
@@ -89,8 +91,10 @@ def _show_candidate(candidate: Json, actor: str) -> None:
     )
     signed = {"rubric": candidate["rubric"], "version": candidate["version"], "actor": actor}
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        replaying = st.button(t("rubrics.replay"), key=f"replay-{key}", icon=":material/replay:")
-        approving = st.button(t("rubrics.approve"), key=f"approve-{key}", type="primary", disabled=not replay)
+        replaying = actions.button(t("rubrics.replay"), key=f"replay-{key}", icon=":material/replay:")
+        approving = actions.button(
+            t("rubrics.approve"), key=f"approve-{key}", type="primary", disabled=not replay
+        )
         remark = st.text_input(
             t("common.note"), key=f"note-{key}", placeholder=t("common.note"), label_visibility="collapsed"
         )

@@ -86,7 +86,7 @@ def show_comparison(before: str, after: str) -> None:
     )
     tone = "unknown" if found["reading"] == "unclear" else READING_TONES[found["reading"]]
     show(notice(tone, term("compare", found["reading"]), tally), _changes(found))
-    if st.button(t("compare.ask_judge"), help=t("compare.ask_judge_text")) and (
+    if actions.button(t("compare.ask_judge"), help=t("compare.ask_judge_text")) and (
         asked := actions.attempt("runs/compare", {"before": before, "after": after, "judge": True})
     ):
         judged[before, after] = asked

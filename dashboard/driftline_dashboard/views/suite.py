@@ -74,7 +74,7 @@ def _show_start(name: str, known: Json) -> None:
         )
         repeat = st.number_input(t("tests.repeat"), 1, 20, 1, width=130)
         release = st.text_input(t("tests.release"), width=160)
-        starting = st.button(t("tests.run"), type="primary", icon=":material/play_arrow:")
+        starting = actions.button(t("tests.run"), type="primary", icon=":material/play_arrow:")
         actions.download(t("tests.download_sheet"), f"{name}.xlsx", "GET", "suites/sheet", {"suite": name})
     if not known["has_contract"]:
         show(note(t("tests.no_contract")))
@@ -172,7 +172,7 @@ def _offer_comparison(name: str, runs: list[Json]) -> None:
 
 
 def _show_cases(name: str, filters: Filters, *, proposed: bool) -> None:
-    proposing = proposed and st.button(t("tests.propose"), help=t("tests.propose_text"))
+    proposing = proposed and actions.button(t("tests.propose"), help=t("tests.propose_text"))
     if proposing and (new := actions.attempt("suites/propose", {"suite": name, "app": filters.app})):
         actions.finish(t("tests.proposed_count", n=len(new["ids"])))
     found = api.get("suites/cases", suite=name, proposed=proposed, **paging(_ROWS))
@@ -184,8 +184,8 @@ def _show_cases(name: str, filters: Filters, *, proposed: bool) -> None:
     ids = [each["id"] for each in found["cases"]]
     with st.container(horizontal=True, vertical_alignment="bottom"):
         chosen = st.multiselect(t("view.cases"), ids, placeholder=t("tests.choose_cases"), width=420)
-        accepting = proposed and st.button(t("tests.accept"), type="primary", disabled=not chosen)
-        removing = st.button(t("tests.remove"), disabled=not chosen)
+        accepting = proposed and actions.button(t("tests.accept"), type="primary", disabled=not chosen)
+        removing = actions.button(t("tests.remove"), disabled=not chosen)
     if accepting or removing:
         actions.act(
             "suites/accept" if accepting else "suites/remove",

@@ -70,7 +70,7 @@ def _show_suites(filters: Filters) -> None:
     show(section(t("tests.upload"), t("tests.upload_text")))
     sheet = st.file_uploader(t("tests.upload"), actions.SHEET_TYPES, label_visibility="collapsed")
     with st.container(horizontal=True):
-        saving = st.button(t("tests.save_suite"), type="primary", disabled=sheet is None)
+        saving = actions.button(t("tests.save_suite"), type="primary", disabled=sheet is None)
         actions.download(
             t("tests.starter"),
             "eval-set.xlsx",
@@ -105,7 +105,7 @@ def _show_kpis(filters: Filters) -> None:
         name = st.text_input(t("common.name"), placeholder="csat", required=True)
         value = st.number_input(t("common.value"), value=None, format="%g", required=True)
         day = st.date_input(t("common.time"), datetime.now(formats.zone()).date(), format="YYYY-MM-DD")
-        saving = st.form_submit_button(t("common.save"))
+        saving = st.form_submit_button(t("common.save"), disabled=not actions.can_write())
     if saving:
         kpi = {"name": name.strip(), "value": value, "time": midnight(day), "app": filters.app}
         actions.act("kpi", {"kpis": [kpi]}, t("common.saved"))

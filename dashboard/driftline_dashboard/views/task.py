@@ -46,6 +46,7 @@ def show_task(task_id: str) -> None:
     with st.container(horizontal=True):
         export_controls({"task_ids": [task_id]}, t("export.download_test"))
         _label(task_id)
+        _forget(task)
     view = tabs("tasks", ["transcript", "calls", "judge"], task=task_id)
     if view == "transcript":
         _show_transcript(task, session, glossary)
@@ -101,10 +102,21 @@ def _label(task_id: str) -> None:
         reviewer = actions.ask_name("task")
         remark = st.text_input(t("common.note"), key=f"note-{task_id}")
         with st.container(horizontal=True):
-            pressed = [value for value in ("pass", "fail") if st.button(term("common", value))]
+            pressed = [value for value in ("pass", "fail") if actions.button(term("common", value))]
         if pressed and actions.has_name(reviewer):
             label = {"task_id": task_id, "value": pressed[0], "reviewer": reviewer, "note": remark}
             actions.act("review/labels", {"labels": [label]}, t("common.saved"))
+
+
+def _forget(task: Json) -> None:
+    with st.popover(t("task.forget"), icon=":material/delete:", type="tertiary"):
+        show(note(t("task.forget_text")))
+        request = {"session": task["session_id"], "app": task["app"]}
+        if actions.button(t("task.forget_confirm")) and (
+            gone := actions.attempt("operations/forget", request)
+        ):
+            address.write(task="", view="", call="", at="")
+            actions.finish(t("task.partly_forgotten" if gone["remaining"] else "task.forgotten"))
 
 
 def _show_transcript(task: Json, session: Json, glossary: Glossary) -> None:

@@ -1,0 +1,75 @@
+"""Every view draws, in both languages, on made-up and on real traffic."""
+
+import re
+
+import pytest
+from playwright.sync_api import expect
+
+from tests.support.browser import new_page, settle, visit
+from tests.support.commands import driftline
+from tests.support.replay import RUN_FILES, Replay
+from tests.support.service import RunningService
+from tests.support.shared_data import shared_path, shared_rows
+from tests.support.upstream import ScriptedUpstream
+
+pytestmark = pytest.mark.slow
+PAGES = ["", "drift", "tasks", "assets", "review", "tests", "traffic"]
+LEAKS = re.compile(r"\bNone\b(?! )|\bnan\b|\{\w+\}|Traceback")
+
+
+def links(page, selector):
+    return page.locator(selector).evaluate_all("links => links.map(link => link.href)")
+
+
+def kind_of(url):
+    """Addresses that differ only in a name or an id lead to the same view."""
+    return re.sub(r"\b(?!view=)(\w+)=[^&]*", r"\1", url)
+
+
+def crawl(page, url):
+    """Follows one link of each kind, and returns how many views that were."""
+    waiting, seen = [f"{url}/{name}?" for name in PAGES], set()
+    while waiting:
+        address = waiting.pop()
+        kind = re.sub(r"[?&](at|page|app|model|category|range|server)\b", "", kind_of(address)).rstrip("?")
+        if kind in seen:
+            continue
+        seen.add(kind)
+        visit(page, address)
+        own_words = page.locator(".dl :is(h2, th, dt, .title, .value, .detail, .notice, .empty, .badge)")
+        assert not LEAKS.search("\n".join(own_words.all_inner_texts())), address
+        expect(page.locator('[data-testid="stException"], .failure')).to_have_count(0, timeout=1)
+        waiting += links(page, "a.go")
+    return len(seen)
+
+
+@pytest.mark.parametrize(("data", "locale"), [("demo", "en-US"), ("cli-sessions", "zh-CN")])
+def test_every_view_draws(browser, tmp_path, data, locale):
+    making = ["demo", "--no-serve"] if data == "demo" else ["import", shared_path(data)]
+    driftline(*making, "--data", tmp_path)
+    with RunningService(tmp_path, dashboard=True) as service:
+        page = new_page(browser, locale=locale)
+        assert crawl(page, service.dashboard_url) > 30
+        expect(page.locator(".demo")).to_have_count(int(data == "demo"))
+        page.context.close()
+        assert "Traceback" not in service.log
+
+
+def test_agent_runs_replayed_through_the_proxy_come_out_as_tasks(page, tmp_path):
+    runs = [run for name in RUN_FILES for run in shared_rows(f"agent-runs/{name}.jsonl.gz")][::40]
+    replay = Replay(runs)
+    with (
+        ScriptedUpstream(replay.answer) as upstream,
+        RunningService(tmp_path, "--upstream", upstream.url, dashboard=True) as service,
+    ):
+        replay.send(service.proxy_url, upstream)
+        service.api.post("pipeline/catch-up")
+        tasks = service.api.get("tasks")["tasks"]
+        assert len({task["session_id"] for task in tasks}) == len(runs)
+        visit(page, service.dashboard_url + "/tasks")
+        expect(page.locator("tbody tr")).to_have_count(len(tasks))
+        page.locator("td a").first.click()
+        expect(page.locator(".message .call").first).to_be_visible()
+        settle(page)
+        said = page.locator(".message.user .text").first.text_content()
+        assert any(message.get("content") == said for run in runs for message in run["messages"])
