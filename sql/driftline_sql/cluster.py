@@ -29,7 +29,7 @@ SESSION_SETTINGS = {
 _CREATE = re.compile(r"CREATE TABLE IF NOT EXISTS (\w+)")
 _ENGINE = re.compile(r"^ENGINE = (\w*MergeTree)(?:\((.*)\))?$", re.MULTILINE)
 _CHANGE = re.compile(r"(ALTER TABLE|DELETE FROM|OPTIMIZE TABLE|TRUNCATE TABLE) (\w+)\s*")
-_CLEANUP = re.compile(r"SYSTEM START CLEANUP (\w+)")
+_SYSTEM = re.compile(r"(SYSTEM START CLEANUP|SYSTEM SYNC REPLICA) (\w+)")
 _COLUMN_CHANGE = re.compile(r"(ADD|DROP|MODIFY|RENAME) COLUMN")
 _SAME_EVERYWHERE = ("INSERT", "SELECT", "WITH")
 
@@ -47,8 +47,8 @@ class Cluster:
             verb, table, rest = found[1], found[2], statement[found.end() :]
             tables = [table + LOCAL, table] if _COLUMN_CHANGE.match(rest) else [table + LOCAL]
             return [f"{verb} {self.database}.{each} {on_cluster} {rest}" for each in tables]
-        if found := _CLEANUP.match(statement):
-            return [f"SYSTEM START CLEANUP {on_cluster} {self.database}.{found[1]}{LOCAL}"]
+        if found := _SYSTEM.match(statement):
+            return [f"{found[1]} {on_cluster} {self.database}.{found[2]}{LOCAL}"]
         if statement.startswith("CREATE DATABASE"):
             return [f"{statement} {on_cluster}"]
         if statement.startswith(_SAME_EVERYWHERE):

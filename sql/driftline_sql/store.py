@@ -28,7 +28,6 @@ Row = dict[str, Any]
 # A server refuses a bound parameter over 128 KiB.
 _KEYS_PER_QUERY = 2500
 _OPEN_FILES = Path("/proc/self/fd")
-_TABLE = "{table:Identifier}"
 _version_lock = threading.Lock()
 _last_version = 0
 
@@ -89,9 +88,10 @@ class Store:
     def run(self, query: str, /, **parameters: Any) -> None:
         """Run queries/`query`.sql, a statement that returns no rows."""
         sql = query_text(query)
-        # A cluster renames the table, and so needs its name in the text.
-        if _TABLE in sql and str(parameters["table"]).isidentifier():
-            sql = sql.replace(_TABLE, parameters.pop("table"))
+        # ALTER cannot bind every name, and on a cluster the table's own is changed.
+        for name, value in parameters.items():
+            if isinstance(value, str) and value.isidentifier():
+                sql = sql.replace(f"{{{name}:Identifier}}", value)
         self.change(sql, parameters or None)
 
     def change(self, sql: str, parameters: Row | None = None, *, shard_by: str = "") -> None:

@@ -2,8 +2,8 @@
 
 `python -m tests.support.clickhouse_front PORT FOLDER` serves until it is ended.
 
-It has a cluster, CLUSTER, of one shard, which is this engine. chdb has no Keeper, so the front drops ON CLUSTER
-and makes replicated tables plain ones. The Distributed tables are real.
+It has a cluster, CLUSTER, of one shard, which is this engine. chdb has no Keeper, so the front drops
+ON CLUSTER and makes replicated tables plain ones. The Distributed tables are real.
 """
 
 import queue
@@ -139,6 +139,8 @@ def _run(connection, statement, parameters):
             file.write(statement[insert.end() :])
             file.flush()
             connection.query(f"{insert[1].decode()} FROM INFILE '{file.name}' FORMAT {insert[2].decode()}")
+        return b""
+    if statement.startswith(b"SYSTEM SYNC REPLICA"):
         return b""
     sql = _REPLICATED.sub(r"\1(", statement.decode().replace(f" ON CLUSTER '{CLUSTER}'", ""))
     named = _FORMAT.search(sql)

@@ -23,7 +23,7 @@ def connect(settings: EvaluatorSettings, *, catch_up: bool = True) -> Iterator[A
 
 @contextmanager
 def _open(settings: EvaluatorSettings) -> Iterator[Api]:
-    token = settings.api.token.get_secret_value()
+    token = settings.api.client_token
     if settings.api.url:
         yield HttpApi(settings.api.url, token)
         return

@@ -87,7 +87,7 @@ def restore_rows(context: Context, table: str, lines: str) -> None:
 
 
 def end_restore(context: Context, manifest: Manifest) -> Restored:
-    """What arrived while the backup was being made is linked and cut again, since part of it may be missing."""
+    """What arrived during the backup is linked and cut again, since part of it may be missing."""
     _extend_pause(context)
     store, version = context.store, int((manifest.started.timestamp() - _CLOCK_MARGIN_SECONDS) * 1e6)
     for row in store.rows("operations/calls_since", version=version):

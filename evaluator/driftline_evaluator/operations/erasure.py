@@ -71,6 +71,8 @@ class Erasure:
         self._run = next_version()
 
     def run(self, query: str, /, **parameters: Any) -> None:
+        if self._store.cluster and query.startswith("erase/"):
+            self._store.run("operations/mark/sync")  # each replica deletes by the marks that it sees
         self._store.run(f"operations/{query}", run=self._run, **parameters)
 
     def rows(self, query: str, /, **parameters: Any) -> list[Row]:
@@ -90,7 +92,7 @@ class Erasure:
         """Of the marked sessions. The arguments pick among the events that have found no session."""
         for query in ("sessions_calls", "tasks", "texts"):
             self.run(f"mark/{query}")
-        self.run("mark/events", before=events_before, names=event_names)
+        self.run("mark/events", before=events_before, names=list(event_names))
 
     def erase_bodies(self, apps: list[str], before: datetime) -> None:
         """Those last used before that day which no unmarked call or transcript leads to."""

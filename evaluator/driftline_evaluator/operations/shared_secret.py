@@ -14,8 +14,8 @@ log = logging.getLogger(__name__)
 SECRET_FILE = "secret"
 _STATE = "operations.secret"
 MISMATCH = (
-    "this host's secret is not the one that the store was written with, so its calls cannot join the sessions "
-    f"of other hosts. Set {VARIABLE} to the same value on every host; the first host's is in DATA/secret"
+    "this host's secret is not the one that the store was written with, so its calls cannot join other "
+    f"hosts' sessions. Set {VARIABLE} to the same value on every host; the first one's is in DATA/secret"
 )
 
 
@@ -48,7 +48,7 @@ def check_secret(context: Context) -> None:
 
 
 def secret_in_folder(data: Path, wanted_fingerprint: str) -> str | None:
-    """The data folder's own secret, if it is the one in use. One from the environment is the user's to keep."""
+    """The data folder's own secret, if it is the one in use. The user keeps DRIFTLINE_SECRET."""
     file = data / SECRET_FILE
     if os.environ.get(VARIABLE) or not file.is_file() or fingerprint(load_secret(data)) != wanted_fingerprint:
         return None

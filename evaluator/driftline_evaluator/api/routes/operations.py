@@ -144,7 +144,7 @@ def backup_rows(context: Context, request: PageRequest) -> RowsPage:
 
 @operation("POST", "operations/restore/start")
 def start_restore(context: Context, request: RestoreStart) -> None:
-    """Empty the store, and pause ingest and the jobs until the end, or for two minutes after the last rows."""
+    """Empty the store. Ingest and the jobs pause until the end, or two minutes after the last rows."""
     backup.begin_restore(context, request.manifest, request.replace)
 
 

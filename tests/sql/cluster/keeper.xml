@@ -1,0 +1,12 @@
+<clickhouse>
+    <listen_host>0.0.0.0</listen_host>
+    <logger><console>true</console><level>warning</level></logger>
+    <keeper_server>
+        <tcp_port>9181</tcp_port>
+        <server_id>1</server_id>
+        <storage_path>/var/lib/clickhouse/coordination</storage_path>
+        <raft_configuration>
+            <server><id>1</id><hostname>keeper</hostname><port>9234</port></server>
+        </raft_configuration>
+    </keeper_server>
+</clickhouse>

@@ -1,0 +1,21 @@
+<clickhouse>
+    <zookeeper>
+        <node><host>keeper</host><port>9181</port></node>
+    </zookeeper>
+    <macros>
+        <shard from_env="SHARD"/>
+        <replica>1</replica>
+    </macros>
+    <remote_servers>
+        <two_shards>
+            <shard>
+                <internal_replication>true</internal_replication>
+                <replica><host>first</host><port>9000</port></replica>
+            </shard>
+            <shard>
+                <internal_replication>true</internal_replication>
+                <replica><host>second</host><port>9000</port></replica>
+            </shard>
+        </two_shards>
+    </remote_servers>
+</clickhouse>
