@@ -54,6 +54,7 @@ def add_role(app: typer.Typer, run: Callable[[Launch], None]) -> None:
         with_proxy: Annotated[bool, typer.Option("--with-proxy", hidden=True)] = False,
     ) -> None:
         from driftline.config import load_config
+        from driftline_evaluator.telemetry.logs import set_up_logging
 
         given = {
             ("--host", "proxy.host"): host,
@@ -74,6 +75,7 @@ def add_role(app: typer.Typer, run: Callable[[Launch], None]) -> None:
             *(("--upstream", each) for each in upstream or ()),
         ]
         flags = [f"{flag}={value}" for flag, value in pairs if value is not None]
+        set_up_logging(config.log, run.__name__)
         run(Launch(config, flags, not (no_dashboard or ingest_only), ingest_only, with_proxy))
 
     app.command(run.__name__, help=run.__doc__)(command)

@@ -1,5 +1,6 @@
 """Runs the parts as processes of their own, restarts one that dies, and stops them in order."""
 
+import logging
 import os
 import signal
 import subprocess
@@ -11,7 +12,9 @@ from dataclasses import dataclass
 
 import typer
 
-from driftline.output import Exit, note
+from driftline.output import Exit
+
+log = logging.getLogger(__name__)
 
 LIFELINE = "DRIFTLINE_SUPERVISOR_FD"
 _TICK_SECONDS = 0.1
@@ -82,7 +85,7 @@ def _tend(part: Part, lifeline: int) -> None:
         )
         part.process, part.restart_at = None, now + part.pause
         how = f"was killed by signal {-status}" if status < 0 else f"exited with status {status}"
-        note(f"driftline: the {part.arguments[0]} {how}; starting it again")
+        log.warning("the %s %s; starting it again", part.arguments[0], how)
 
 
 def _start(part: Part, lifeline: int) -> subprocess.Popen[bytes]:

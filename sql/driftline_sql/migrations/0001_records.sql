@@ -65,6 +65,7 @@ CREATE TABLE IF NOT EXISTS calls (
     -- Keyed hashes of the unmasked conversation, which join calls into sessions.
     link_keys Array(UInt64) CODEC(ZSTD(3)),
     version UInt64 CODEC(Delta, ZSTD(3)),
+    INDEX by_version version TYPE minmax GRANULARITY 1,
     INDEX by_id id TYPE bloom_filter(0.001) GRANULARITY 1,
     INDEX by_session_key session_key TYPE bloom_filter(0.001) GRANULARITY 1,
     INDEX by_task_key task_key TYPE bloom_filter(0.001) GRANULARITY 1,
