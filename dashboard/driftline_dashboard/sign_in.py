@@ -29,8 +29,13 @@ def ask_for_token() -> None:
                 t("sign_in.token"), type="password", autocomplete="current-password"
             ).strip()
             sent = st.form_submit_button(t("sign_in.submit"), type="primary")
-        if sent:
-            show(notice("bad", _try(given)))
+        if not sent:
+            return
+        if problem := _problem_with(given):
+            show(notice("bad", problem))
+        else:
+            api.use_token(given)
+            st.rerun()
 
 
 def show_account() -> None:
@@ -40,16 +45,12 @@ def show_account() -> None:
         st.button(t("sign_in.sign_out"), type="tertiary", on_click=st.session_state.clear)
 
 
-def _try(token: str) -> str:
-    """Signs the viewer in, or says why not."""
+def _problem_with(token: str) -> str:
     if not (token.isascii() and token.isprintable()):
         return t("sign_in.refused")
     try:
         access = HttpApi(api.site().api_url, token, timeout=30).get("access")
     except BadInput:
         return t("sign_in.refused")
-    if not access["token_required"]:
-        # It would accept any token, and so let anybody in.
-        return t("sign_in.api_is_open")
-    api.use_token(token)
-    st.rerun()
+    # An evaluator that asks for no token accepts any, and would let anybody in.
+    return "" if access["token_required"] else t("sign_in.api_is_open")

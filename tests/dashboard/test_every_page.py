@@ -5,7 +5,7 @@ import re
 import pytest
 from playwright.sync_api import expect
 
-from tests.support.browser import new_page, settle, visit
+from tests.support.browser import go, new_page, settle, visit
 from tests.support.commands import driftline
 from tests.support.replay import RUN_FILES, Replay
 from tests.support.service import RunningService
@@ -29,16 +29,17 @@ def kind_of(url):
 def crawl(page, url):
     """Follows one link of each kind, and returns how many views that were."""
     waiting, seen = [f"{url}/{name}?" for name in PAGES], set()
+    visit(page, url)
     while waiting:
         address = waiting.pop()
         kind = re.sub(r"[?&](at|page|app|model|category|range|server)\b", "", kind_of(address)).rstrip("?")
         if kind in seen:
             continue
         seen.add(kind)
-        visit(page, address)
+        go(page, address)
         own_words = page.locator(".dl :is(h2, th, dt, .title, .value, .detail, .notice, .empty, .badge)")
         assert not LEAKS.search("\n".join(own_words.all_inner_texts())), address
-        expect(page.locator('[data-testid="stException"], .failure')).to_have_count(0, timeout=1)
+        assert page.locator('[data-testid="stException"], .failure').all_inner_texts() == [], address
         waiting += links(page, "a.go")
     return len(seen)
 

@@ -1,13 +1,16 @@
+import json
+
 import pytest
 from playwright.sync_api import expect
 
 from tests.support.browser import button, enter, follow, visit
 from tests.support.commands import driftline
+from tests.support.seeding import chat
 from tests.support.service import RunningService
 
 pytestmark = pytest.mark.slow
 TOKENS = {"DRIFTLINE_API_TOKEN": "writes-0123456789", "DRIFTLINE_API_READ_TOKEN": "reads-0123456789"}
-ROW = '{"messages": [{"role": "user", "content": "Where is my lamp?"}, {"role": "assistant", "content": "Lost."}]}'
+ROW = json.dumps({"messages": chat("Where is my lamp?", "Lost.")})
 
 
 @pytest.fixture(scope="module")

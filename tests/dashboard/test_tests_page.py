@@ -6,8 +6,8 @@ from tests.support.scripted_target import ScriptedTarget
 from tests.support.service import RunningService
 
 pytestmark = pytest.mark.slow
-SHEET = "question,good answer,must contain\n" + "".join(
-    f"How long is the warranty on item {number}?,It is two years.,two years\n" for number in range(8)
+SHEET = "question,tier,must contain\n" + "".join(
+    f"How long is the warranty on item {number}?,rule,two years\n" for number in range(8)
 )
 
 
@@ -32,6 +32,7 @@ def test_a_sheet_is_uploaded_run_twice_compared_and_reported(page, tmp_path):
 
             button(page, "Run").click()
             expect(page.locator("h1")).to_have_text("Run result")
+            expect(page.locator(".notice.good")).to_contain_text("8 passed")
             follow(page, "← warranty")
             target.script = lambda _: "It is a week."
             button(page, "Run").click()

@@ -15,6 +15,13 @@ _QUIET = [
     "--no-proxy-server",
     "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCLUDE localhost",
 ]
+_GO = """url => new Promise(drawn => {
+    const app = document.querySelector("[data-test-script-state]");
+    const watch = new MutationObserver(() => app.dataset.testScriptState === "notRunning" && drawn());
+    watch.observe(app, { attributeFilter: ["data-test-script-state"] });
+    history.pushState({}, "", url);
+    dispatchEvent(new PopStateEvent("popstate"));
+})"""
 
 
 @contextmanager
@@ -45,6 +52,12 @@ def settle(page):
 
 def visit(page, url):
     page.goto(url)
+    settle(page)
+
+
+def go(page, url):
+    """As `visit`, from an open page and without the cost of a reload."""
+    page.evaluate(_GO, url)
     settle(page)
 
 

@@ -29,6 +29,11 @@ from driftline_dashboard.words import language, t, term
 
 _ROWS = 20
 _TONES: dict[str, Tone] = {"pass": "good", "fail": "bad"}
+_CASES_FIRST = {
+    "fail": ["fail", "unknown", "pass"],
+    "undecided": ["unknown", "fail", "pass"],
+    "pass": ["pass", "fail", "unknown"],
+}
 _REPORTS = {
     "html": ("HTML", "html"),
     "markdown": ("Markdown", "md"),
@@ -42,9 +47,10 @@ def run_badge(verdict: str) -> Markup:
 
 
 def show_run(run_id: str) -> None:
-    views, suite = ["fail", "unknown", "pass"], address.read("suite")
-    query = {"id": run_id, "language": language()}
-    run = api.get("runs/view", **query, verdict=address.read_choice("view", views), **paging(_ROWS))
+    query, suite = {"id": run_id, "language": language()}, address.read("suite")
+    views = _CASES_FIRST[api.get("runs/view", id=run_id, limit=0)["verdict"]]
+    listed = {"verdict": address.read_choice("view", views), **paging(_ROWS)}
+    run = api.get("runs/view", **query, **listed, timezone=formats.zone_name() or None)
     heading(t("tests.run_title"), back=_back())
     show(notice(_TONES.get(run["verdict"], "unknown"), run["label"], run["tally"]), facts(run["facts"]))
     with st.container(horizontal=True):
@@ -113,7 +119,7 @@ def _case(case: Json) -> Markup:
     return tag(
         "div.card.verdict.record",
         tag("div.head", tag("b.text", case["question"]), run_badge(case["verdict"])),
-        note(dotted(case["id"], *case["tags"])),
+        note(dotted(f"{t('record.id')} {case['id']}", *case["tags"])),
         facts((name, tag("div.text", text)) for name, text in case["details"]),
     )
 

@@ -200,6 +200,6 @@ def _case_row(case: Json) -> list[Markup | str]:
 
     return [
         stacked(case["id"], task_link(case["source_task"]) if case["source_task"] else None),
-        stacked(field("question"), dotted(field("category"), field("why_bad"))),
+        stacked(field("question"), dotted(field("tier"), field("category"), field("why_bad"))),
         field("good_answer") or "–",
     ]

@@ -2,6 +2,8 @@
 
 from contextlib import nullcontext
 from dataclasses import dataclass
+from datetime import UTC
+from zoneinfo import ZoneInfo
 
 from pydantic import Field
 
@@ -35,6 +37,7 @@ class OfRun(Input):
 class ViewQuery(OfRun, Page):
     language: Language | None = None
     verdict: Outcome = Field("fail", description="Which cases to list.")
+    timezone: ZoneInfo | None = Field(None, description="The zone of its times; by default UTC.")
 
 
 class ReportQuery(OfRun):
@@ -115,7 +118,7 @@ def get_run(context: Context, request: OfRun) -> Run:
 def view_run(context: Context, request: ViewQuery) -> Shown:
     """A run as text to show, in one language, with a page of its cases."""
     run = runs.load_run(context, request.id)
-    view = RunView(run, request.language or run.language)
+    view = RunView(run, request.language or run.language, request.timezone or UTC)
     cases = view.cases(request.verdict)
     return Shown(
         verdict=run.verdict,

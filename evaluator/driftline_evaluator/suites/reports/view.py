@@ -1,7 +1,7 @@
 """A run as the text that every kind of report shows."""
 
 from dataclasses import dataclass
-from datetime import UTC, datetime
+from datetime import UTC, datetime, tzinfo
 
 from driftline_evaluator.sheets.columns import fold_name
 from driftline_evaluator.suites.bilingual import Language, Said, joined
@@ -32,8 +32,8 @@ class CaseView:
 
 
 class RunView:
-    def __init__(self, run: Run, language: Language) -> None:
-        self.run, self.language = run, language
+    def __init__(self, run: Run, language: Language, zone: tzinfo = UTC) -> None:
+        self.run, self.language, self._zone = run, language, zone
         self.words = words_in(language)
         self._shares = {fold_name(name): share for name, share in run.production_shares.items()}
         self._decided = {each.category: each.pass_rate.n for each in run.figures}
@@ -57,12 +57,12 @@ class RunView:
     def facts(self) -> list[tuple[str, str]]:
         run = self.run
         facts = {
-            "time": _time(run.time),
+            "time": _time(run.time, self._zone),
             "target": run.target or self.words["from_file"],
             "release": run.release,
             "contract": run.contract,
             "judge": run.judge_model,
-            "compared_with": _time(run.compared_with) if run.compared_with else "",
+            "compared_with": _time(run.compared_with, self._zone) if run.compared_with else "",
             "run": run.id,
         }
         return [(self.words[name], text) for name, text in facts.items() if text]
@@ -157,8 +157,8 @@ class RunView:
         )
 
 
-def _time(time: datetime) -> str:
-    return f"{time.astimezone(UTC):%Y-%m-%d %H:%M} UTC"
+def _time(time: datetime, zone: tzinfo) -> str:
+    return f"{time.astimezone(zone):%Y-%m-%d %H:%M %Z}"
 
 
 def _cut(text: str) -> str:
