@@ -12,7 +12,8 @@ from driftline_evaluator.model.messages import Json
 _REASONING_END = re.compile(r"</(?:think|thinking|reasoning)>|◁/think▷", re.IGNORECASE)
 _REASONING_START = re.compile(r"\s*(?:<(?:think|thinking|reasoning)>|◁think▷)", re.IGNORECASE)
 _OBJECT_START = re.compile(r"""\{\s*(?:["']|\w+\s*:)""")
-_STRING = r"""(?:"(?:[^"\\]|\\.)*+"|'(?:[^'\\]|\\.)*+')"""
+# An escaped quote opens no string: trying each of many would take quadratic time.
+_STRING = r"""(?<!\\)(?:"(?:[^"\\]|\\.)*+"|'(?:[^'\\]|\\.)*+')"""
 _STRING_OR_BRACE = re.compile(_STRING + r"|[{}]", re.DOTALL)
 _STRING_OR_FAULT = re.compile(_STRING + r"|(?P<comma>,(?=\s*[}\]]))|\b(?P<key>\w++)(?=\s*:)", re.DOTALL)
 _CUT_OFF = ("length", "max_tokens")
@@ -46,20 +47,24 @@ def read_objects(exchange: Exchange) -> list[Json]:
 
 def without_reasoning(reply: str) -> str:
     """Some servers send only the closing tag. A tag inside the verdict's own JSON is just text."""
+    opens_with_reasoning = _REASONING_START.match(reply)
+    may_quote_a_tag = not opens_with_reasoning and _REASONING_END.search(reply)
+    verdict = _first_object(reply) if may_quote_a_tag else range(0)
     for end in _REASONING_END.finditer(reply):
-        if _REASONING_START.match(reply) or not _inside_object(reply, end.start()):
+        if end.start() not in verdict:
             return reply[end.end() :]
-    if _REASONING_START.match(reply):
+    if opens_with_reasoning:
         raise unreadable("the judge's reply ends inside its reasoning")
     return reply
 
 
-def _inside_object(text: str, position: int) -> bool:
-    start = _OBJECT_START.search(text, 0, position)
-    if start is None:
-        return False
-    end = _object_end(text, start.start())
-    return end is not None and end > position and _strict(text[start.start() : end]) is not None
+def _first_object(text: str) -> range:
+    """Its positions; none unless it is strict JSON."""
+    start = _OBJECT_START.search(text)
+    end = start and _object_end(text, start.start())
+    if not start or not end or _strict(text[start.start() : end]) is None:
+        return range(0)
+    return range(start.start(), end)
 
 
 def _object_spans(text: str) -> Iterator[str]:
