@@ -1,10 +1,9 @@
 """The three parts as the supervisor runs them."""
 
-import urllib.request
-
 from driftline.roles import Launch
 from driftline.supervisor import Part
 from driftline_evaluator.addresses import is_listening, listen, local_url
+from driftline_evaluator.api.client import opener
 from driftline_evaluator.errors import BadInput
 
 
@@ -37,7 +36,7 @@ def _require_free(host: str, port: int, part: str, flag: str) -> None:
 
 def _answers(url: str) -> bool:
     try:
-        urllib.request.build_opener(urllib.request.ProxyHandler({})).open(url, timeout=0.5).close()
+        opener().open(url, timeout=0.5).close()
     except OSError:
         return False
     return True

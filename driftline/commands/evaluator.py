@@ -1,7 +1,5 @@
 """`driftline evaluator`: the evaluator alone."""
 
-import logging
-
 import typer
 
 from driftline.roles import Launch, add_role
@@ -16,8 +14,6 @@ def evaluator(launch: Launch) -> None:
     launch.config.api.require_lock(launch.config.api.host, "API")
     from driftline_evaluator.service import run_evaluator
 
-    logging.basicConfig(format="%(asctime)s %(levelname)s %(name)s: %(message)s")
-    logging.getLogger("driftline_evaluator").setLevel(logging.INFO)
     proxy = launch.config.proxy
     address = (proxy.host, proxy.port) if launch.with_proxy else None
     run_evaluator(launch.config, ingest_only=launch.ingest_only, proxy=address)

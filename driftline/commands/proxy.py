@@ -1,10 +1,13 @@
 """`driftline proxy`: the proxy alone."""
 
+import logging
+
 import typer
 
-from driftline.output import note
 from driftline.roles import Launch, add_role
 from driftline_evaluator.errors import BadInput
+
+log = logging.getLogger(__name__)
 
 
 def register(app: typer.Typer) -> None:
@@ -21,9 +24,9 @@ def proxy(launch: Launch) -> None:
         service = ProxyService(config.proxy, config.data)
     except CannotStart as error:
         raise BadInput(str(error)) from None
-    note(f"driftline proxy: listening on {service.url}, recording into {config.spool_folder}")
+    log.info("listening on %s, recording into %s", service.url, config.spool_folder)
     if service.certificate:
-        note(f"driftline proxy: set HTTPS_PROXY={service.intercept_url} and trust {service.certificate}")
+        log.info("set HTTPS_PROXY=%s and trust %s", service.intercept_url, service.certificate)
     if not is_loopback(config.proxy.host) and not config.proxy.token:
-        note("driftline proxy: anyone who reaches this port can use it; DRIFTLINE_PROXY_TOKEN sets a token")
+        log.warning("anyone who reaches this port can use it; DRIFTLINE_PROXY_TOKEN sets a token")
     service.run()

@@ -15,6 +15,7 @@ from driftline_evaluator.operations.settings import RetentionSettings
 from driftline_evaluator.section import ConfigPath, Section
 from driftline_evaluator.suites.settings import SuitesSettings
 from driftline_evaluator.tasks.settings import TasksSettings
+from driftline_evaluator.telemetry.settings import LogSettings, OtlpSettings
 from driftline_proxy.spool.format import DEFAULT_BODY_LIMIT_MIB, MIB
 from driftline_sql.settings import StoreSettings
 
@@ -37,6 +38,8 @@ class EvaluatorSettings(Section):
     notify: NotifySettings = Field(default_factory=NotifySettings)
     suites: SuitesSettings = Field(default_factory=SuitesSettings)
     retention: RetentionSettings = Field(default_factory=RetentionSettings)
+    log: LogSettings = Field(default_factory=LogSettings)
+    otlp: OtlpSettings = Field(default_factory=OtlpSettings)
 
     @field_validator("timezone")
     @classmethod

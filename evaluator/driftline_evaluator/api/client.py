@@ -1,5 +1,6 @@
 """The client of the evaluator's API. It loads no heavy library."""
 
+import http.client
 import urllib.error
 import urllib.parse
 import urllib.request
@@ -11,7 +12,17 @@ from pydantic_core import to_json
 
 from driftline_evaluator.errors import BadInput, NotFound, Unavailable
 
-__all__ = ["PREFIX", "Api", "BadInput", "HttpApi", "NotAllowed", "NotFound", "Unavailable", "query_fields"]
+__all__ = [
+    "PREFIX",
+    "Api",
+    "BadInput",
+    "HttpApi",
+    "NotAllowed",
+    "NotFound",
+    "Unavailable",
+    "opener",
+    "query_fields",
+]
 
 PREFIX = "/api/v1/"
 
@@ -33,6 +44,12 @@ class _NoRedirects(urllib.request.HTTPRedirectHandler):
         """A redirect would carry the token to another address."""
 
 
+def opener(proxy: str = "") -> urllib.request.OpenerDirector:
+    """It follows no redirect, and ignores the environment's proxy, which may be Driftline's own."""
+    proxies = {"http": proxy, "https": proxy} if proxy else {}
+    return urllib.request.build_opener(urllib.request.ProxyHandler(proxies), _NoRedirects)
+
+
 class HttpApi:
     def __init__(self, url: str, token: str = "", timeout: float = 600) -> None:
         self.url = url.rstrip("/")
@@ -40,8 +57,7 @@ class HttpApi:
         self._headers = {"Content-Type": "application/json"}
         if token:
             self._headers["Authorization"] = f"Bearer {token}"
-        # The environment's proxy may be Driftline's own.
-        self._opener = urllib.request.build_opener(urllib.request.ProxyHandler({}), _NoRedirects)
+        self._opener = opener()
 
     def get(self, path: str, /, **query: Any) -> Any:
         return self._send("GET", f"{path}?{urllib.parse.urlencode(query_fields(query))}", None)
@@ -56,7 +72,7 @@ class HttpApi:
                 return orjson.loads(response.read())
         except urllib.error.HTTPError as error:
             raise _refusal(error) from None
-        except (OSError, ValueError) as error:
+        except (OSError, ValueError, http.client.HTTPException) as error:
             cause = getattr(error, "reason", error)
             raise Unavailable(f"cannot reach the evaluator at {self.url}: {cause}") from None
 

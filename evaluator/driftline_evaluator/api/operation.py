@@ -18,6 +18,9 @@ from driftline_evaluator.validation import first_problem
 Method = Literal["GET", "POST"]
 Handler = TypeVar("Handler", bound=Callable[[Context, Any], Any])
 
+POSTS_FOR_READERS = ("pipeline/catch-up", "export/cases", "export/file", "suites/starter")
+"""The first does only what the evaluator is about to do anyway; the others are downloads."""
+
 
 class Input(BaseModel):
     """Base of an operation's query or body; as it is, the input of one that takes nothing."""
@@ -25,7 +28,7 @@ class Input(BaseModel):
     model_config = ConfigDict(extra="forbid", protected_namespaces=())
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Operation:
     method: Method
     path: str
@@ -35,8 +38,8 @@ class Operation:
 
     @property
     def for_readers(self) -> bool:
-        """Reading commands catch up first, which does only what the evaluator is about to do anyway."""
-        return self.method == "GET" or self.path == "pipeline/catch-up"
+        """Whether the read-only token may ask for it."""
+        return self.method == "GET" or self.path in POSTS_FOR_READERS
 
     def invoke(self, context: Context, given: Any) -> bytes:
         """Check the input, run the handler, and return its answer as JSON."""

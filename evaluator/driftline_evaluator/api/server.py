@@ -9,10 +9,15 @@ from aiohttp import web
 from driftline_evaluator.api.access import admit
 from driftline_evaluator.api.client import PREFIX
 from driftline_evaluator.api.limits import JSON, MIB, parse_json, read_body, read_query
+from driftline_evaluator.api.openapi import describe_api
 from driftline_evaluator.api.operation import Operation, all_operations, find_operation
 from driftline_evaluator.api.refusals import Refusal, refusing_in_json
+from driftline_evaluator.api.traces import TRACE_TYPES, TRACES_LIMIT, take_traces
 from driftline_evaluator.context import Context
 from driftline_evaluator.errors import NotFound
+from driftline_evaluator.telemetry.counters import Counters
+from driftline_evaluator.telemetry.prometheus import Scraper
+from driftline_evaluator.telemetry.settings import TRACES_PATH
 
 Readiness = Callable[[], Awaitable[str]]
 """Says what is not ready yet; empty when all is."""
@@ -24,8 +29,11 @@ def build_app(context: Context, not_ready: Readiness) -> web.Application:
     app = web.Application(middlewares=[refusing_in_json], handler_args={"max_line_size": MIB})
     app.router.add_get("/healthz", doors.health)
     app.router.add_get(PREFIX + "access", doors.access)
+    app.router.add_get(PREFIX + "openapi.json", doors.description)
+    app.router.add_get("/metrics", doors.metrics)
+    app.router.add_post(TRACES_PATH, doors.traces)
     app.router.add_route("*", PREFIX + "{path:.*}", doors.operate)
-    app.on_response_prepare.append(_keep_private)
+    app.on_response_prepare.extend([_keep_private, doors.count])
     return app
 
 
@@ -34,6 +42,8 @@ class _Doors:
         self._context = context
         self._settings = context.settings.api
         self._not_ready = not_ready
+        self._scraper = Scraper(context)
+        self._answers = context.shared(Counters).answers
 
     async def health(self, _: web.Request) -> web.Response:
         if await self._not_ready():
@@ -42,6 +52,24 @@ class _Doors:
 
     async def access(self, request: web.Request) -> web.Response:
         return _json(orjson.dumps(admit(request, self._settings)))
+
+    async def description(self, request: web.Request) -> web.Response:
+        admit(request, self._settings)
+        return _json(orjson.dumps(await asyncio.to_thread(describe_api)))
+
+    async def metrics(self, request: web.Request) -> web.Response:
+        admit(request, self._settings)
+        text = await asyncio.to_thread(self._scraper.text)
+        return web.Response(body=text, headers={"Content-Type": "text/plain; version=0.0.4; charset=utf-8"})
+
+    async def traces(self, request: web.Request) -> web.Response:
+        admit(request, self._settings).require_write()
+        body = await read_body(request, TRACE_TYPES, TRACES_LIMIT)
+        answer = await asyncio.to_thread(take_traces, self._context, request.content_type, body)
+        return web.Response(body=answer, content_type=request.content_type)
+
+    async def count(self, _: web.Request, response: web.StreamResponse) -> None:
+        self._answers.labels(str(response.status)).inc()
 
     async def operate(self, request: web.Request) -> web.Response:
         access = admit(request, self._settings)

@@ -1,0 +1,1 @@
+"""The checks of `driftline doctor`."""

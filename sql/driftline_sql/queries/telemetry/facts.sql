@@ -1,0 +1,1 @@
+SELECT * EXCEPT (envelope, system, tools, history, reply, raw, link_keys) FROM calls
