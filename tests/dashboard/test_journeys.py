@@ -244,3 +244,26 @@ def test_times_and_language_follow_the_browser_and_odd_addresses_are_answered(sh
     page.goto(shop.dashboard_url + "/tasks?task=nothing&lang=en")
     expect(page.get_by_text("That is not here.")).to_be_visible()
     page.context.close()
+
+
+@pytest.mark.slow
+def test_a_task_joins_a_suite_a_figure_is_entered_and_a_baseline_is_pinned(shop, page):
+    visit(page, shop.dashboard_url + "/tasks")
+    page.locator("td a").first.click()
+    button(page, "Add to a suite").click()
+    button(page, "Add").click()
+    expect(page.get_by_text("Added 1 case")).to_be_visible()
+    assert shop.api.get("suites/cases", suite="regressions")["total"] == 1
+
+    visit(page, shop.dashboard_url + "/tests?view=kpis")
+    page.get_by_role("textbox", name="Name").fill("csat")
+    page.get_by_role("spinbutton", name="Value").fill("4.5")
+    button(page, "Save").click()
+    expect(page.locator("tr", has_text="csat")).to_contain_text("4.5")
+
+    follow(page, "Drift")
+    button(page, "Baseline: learned").click()
+    button(page, "Pin this period").click()
+    expect(button(page, "Baseline: pinned")).to_be_visible()
+    assert shop.api.get("drift/figures")["pin"]
+    shop.api.post("drift/pin", {"pin": None})
