@@ -4,6 +4,8 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from driftline_evaluator.context import Context
+from driftline_evaluator.judge.work.journal import Journal
+from driftline_evaluator.judge.work.storage import tasks_by_id
 from driftline_evaluator.operations import topic_words
 from driftline_evaluator.operations.erasure import Erasure, erasing, targets
 from driftline_evaluator.operations.lease import Lead, Pause
@@ -48,6 +50,7 @@ def forget(context: Context, subject: Subject) -> Forgotten:
                 _erase(context, erasure)
         finally:
             pause.release()
+    _clear_journal(context)
     found.remaining = remove_old_parts(context, covered_tables(context))
     return found
 
@@ -79,3 +82,11 @@ def _erase(context: Context, erasure: Erasure) -> None:
     topic_words.erase_topic_words(context, erasure)
     # Twice: until the tasks are gone, a judge or a reviewer can still add to them.
     erasure.erase(targets(context.store) * 2)
+
+
+def _clear_journal(context: Context) -> None:
+    """A judging run that was killed leaves its last prompts and replies in the data folder."""
+    journal = Journal(context.settings.data)
+    answers = journal.left_over()
+    kept = tasks_by_id(context.store, [answer.question.task_id for answer in answers])
+    journal.remove([answer for answer in answers if answer.question.task_id not in kept])

@@ -10,9 +10,10 @@ from pathlib import Path
 from typing import Any
 
 import orjson
-from pydantic_core import to_json
+from pydantic_core import PydanticSerializationError, to_json
 
 from driftline_evaluator.api.client import Api
+from driftline_evaluator.api.limits import BODY_LIMIT
 from driftline_evaluator.decode.traffic import TrafficDecoder
 from driftline_evaluator.errors import BadInput
 from driftline_evaluator.histories.batch import REPORTER
@@ -63,21 +64,28 @@ class Sender:
         calls = [call for item in items if not isinstance(item, Report) for call in self._decoder.take(item)]
         latest = {call.facts.id: call for call in [*calls, *self._decoder.overdue(reached)]}
         for group in _in_groups(list(latest.values())):
-            self._send_calls(group)
+            self._send_calls(group, items)
         for item in items:
             if isinstance(item, Report):
                 self._send_report(item)
         self._reader.commit(hold=self._decoder.held())
         return reached
 
-    def _send_calls(self, calls: list[Call]) -> None:
+    def _send_calls(self, calls: list[Call], items: list[Captured]) -> None:
         if not (cause := self._refusal(CALLS_PATH, {"calls": calls})):
             self.sent.calls += len(calls)
-        elif len(calls) == 1:
-            self._set_aside(calls[0].facts.id, gzip.compress(to_json({"calls": calls})), cause)
+        elif half := len(calls) // 2:
+            self._send_calls(calls[:half], items)
+            self._send_calls(calls[half:], items)
+        elif raw := self._raw_form(calls[0], items):
+            self._send_calls(raw, [])
         else:
-            self._send_calls(calls[: len(calls) // 2])
-            self._send_calls(calls[len(calls) // 2 :])
+            self._set_aside(calls[0].facts.id, gzip.compress(_as_text(calls[0])), cause)
+
+    def _raw_form(self, call: Call, items: list[Captured]) -> list[Call]:
+        """The evaluator can decode it later, however deep its JSON goes."""
+        same = [item for item in items if isinstance(item, Exchange) and item.opening.id == call.facts.id]
+        return self._decoder.keep_raw(same[0], "it could not be sent decoded") if same else []
 
     def _send_report(self, report: Report) -> None:
         cause = f"no reporter is called {report.reporter[:40]!r}"
@@ -96,7 +104,11 @@ class Sender:
     def _refusal(self, path: str, body: Any) -> str:
         """Why this body was not taken; empty if it was."""
         try:
+            if len(to_json(body)) > BODY_LIMIT:
+                return "it is larger than the API takes"
             self._api.post(path, body)
+        except PydanticSerializationError as error:
+            return str(error)
         except BadInput as error:
             self.check_access()
             return str(error)
@@ -116,9 +128,16 @@ def _in_groups(calls: list[Call]) -> Iterator[list[Call]]:
     size = 0
     for call in calls:
         group.append(call)
-        size += len(to_json(call))
+        size += len(_as_text(call))
         if size >= _REQUEST_BYTES:
             yield group
             group, size = [], 0
     if group:
         yield group
+
+
+def _as_text(call: Call) -> bytes:
+    try:
+        return to_json(call)
+    except PydanticSerializationError:
+        return ascii(call).encode()

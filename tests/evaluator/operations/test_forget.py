@@ -8,6 +8,9 @@ import pytest
 from driftline_evaluator.api.local import LocalApi
 from driftline_evaluator.drift.topics.assign import read_topics
 from driftline_evaluator.errors import BadInput
+from driftline_evaluator.judge.verdicts import Verdict
+from driftline_evaluator.judge.work.journal import Journal
+from driftline_evaluator.judge.work.protocol import Answer, Question
 from driftline_evaluator.operations.forget import covered_tables
 from driftline_evaluator.records.reader import REMOVED
 from driftline_evaluator.sessions.load import load_sessions
@@ -81,6 +84,8 @@ def plant_everywhere(context):
     )
     context.store.insert("suite_results", [{"session_id": task["session_id"], "result": '"zqresult"'}])
     api.post("review/cases", {"cases": [case | {"answer": "zqreview"}]})
+    question = Question(id="0" * 32, task_id=task["id"], digest="", rubric="task_success", rubric_version="1")
+    Journal(data).add(Answer(question=question, verdict=Verdict(status="decided", reason="zqjournal")))
     topic = {"id": 1, "name": "zqsecond, gears", "words": ["zqsecond", "message"], "weights": [0.6, 0.8]}
     context.store.insert("topics", [topic])
     spool_chat(data, chat("Still zqspooled", "Yes."), user="zqalice")
@@ -99,7 +104,9 @@ def check_nothing_is_left(context, on_this_disk):
     spool_chat(context.settings.data, chat("Still zqwaiting", "Yes."), user="zqalice")
     before = load_sessions(context, [bob]), api.get("calls/detail", id=bobs_call)
     if on_this_disk:
-        planted = "alice answer case event image imported note oldnote path prompt question raw replaced"
+        planted = (
+            "alice answer case event image imported journal note oldnote path prompt question raw replaced"
+        )
         planted += " result review second session spooled waiting"
         assert all(found_in(folders_of(context), f"zq{word}") for word in planted.split())
 

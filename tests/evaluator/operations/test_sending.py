@@ -20,7 +20,7 @@ from driftline_proxy.capture import Transport
 from driftline_proxy.spool.recording import Recording
 from driftline_proxy.spool.status import spool_status
 from driftline_proxy.spool.writer import SpoolWriter, append_report
-from tests.support.chat_traffic import chat_exchange, spool_chat
+from tests.support.chat_traffic import CHAT_URL, chat_exchange, spool_chat
 from tests.support.commands import DRIFTLINE, driftline, driftline_json, free_port, wait_until
 from tests.support.seeding import all_tasks, chat
 from tests.support.upstream import ScriptedUpstream, json_reply
@@ -92,6 +92,16 @@ def test_a_refused_item_is_kept_and_holds_up_no_other(laptop, api):
     assert sender.sent == Sent(reports=1, refused=1)
     (kept,) = (laptop.data / "refused").iterdir()
     assert gzip.decompress(kept.read_bytes()) == b'{"version": 2}'
+
+
+def test_a_call_too_deep_to_send_decoded_goes_raw(laptop, api):
+    deep = json.loads('{"a":' * 300 + "1" + "}" * 300)
+    spool(
+        laptop.spool_folder,
+        [exchange(CHAT_URL, json.dumps({"messages": TURNS[:1], "extra": deep}).encode(), chat_answer("Hi"))],
+    )
+    Sender(laptop, api).send_all()
+    assert [call["kind"] for call in api.get("calls")["calls"]] == ["other"]
 
 
 def test_send_needs_an_evaluator_to_be_named(tmp_path):
