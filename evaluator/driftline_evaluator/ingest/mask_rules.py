@@ -42,16 +42,20 @@ _SECRET_NAMES = (
     r"api[_-]?key|(?:secret|access|private|subscription)[_-]?key|secret|passw(?:or)?d"
     r"|(?:access|auth|authorization|refresh|session|bearer|api|id)[_-]?token"
 )
-_NAMES_IN_TEXT = rf"(?i:{_SECRET_NAMES})|_TOKEN|_KEY"
+_SECRET_HEADERS = r"x-(?:[a-z]{1,20}-){0,3}(?:auth|token)"
+_NAMES_IN_TEXT = rf"(?i:{_SECRET_NAMES}|{_SECRET_HEADERS})|_TOKEN|_KEY"
+# As a provider's refusal quotes a key, or a person gives a password.
+_NAMES_IN_PROSE = r"(?i:(?:api key|access token|password)(?: provided| given)?(?: is:?|:) )|(?:密码|密钥|口令)(?:[是为]|:|：){1,2} ?"
 _ASSIGNED = r"""[\\"']{0,8} ?[:=] ?[\\"']{0,8}"""
+_COOKIE = r"[\w.-]+=[\w.~+/=%:|-]+"
 _URL_PARAMETERS = r"(?i:key|api[_-]?key|(?:access_|auth_)?token|sig|(?:x-amz-|x-goog-)?signature|password)"
 _PRIVATE_KEY = r"-----BEGIN [A-Z ]{0,20}PRIVATE KEY(?: BLOCK)?-----"
 _PRIVATE_KEY_LINES = r"(?:(?:\s|\\{1,4}[nr]){0,20}[A-Za-z0-9+/=]{16,})+"
 _PRIVATE_KEY_END = r"(?:[\sA-Za-z0-9+/=\\]{0,60}-----END [A-Z ]{0,20}PRIVATE KEY(?: BLOCK)?-----)?"
 
-SECRET_FIELD = re.compile(rf"(?i)(?:{_SECRET_NAMES}|authorization|^(?:set-)?cookie)$")
+SECRET_FIELD = re.compile(rf"(?i)(?:{_SECRET_NAMES}|^{_SECRET_HEADERS}|authorization|^(?:set-)?cookie)$")
 """A JSON field whose text is a credential, whatever it looks like."""
-SECRET_FIELD_HINT = rf'(?i:{_SECRET_NAMES}|authorization|cookie)\\*"\s*:\s*\\*"'
+SECRET_FIELD_HINT = rf'(?i:{_SECRET_NAMES}|{_SECRET_HEADERS}|authorization|cookie)\\*"\s*:\s*\\*"'
 
 _WORD = re.compile(r"[A-Za-z]?[a-z]{0,14}[0-9]{0,2}|[A-Z]{1,15}")
 _WORD_GAP = re.compile(r"[_.-]")
@@ -87,6 +91,8 @@ CREDENTIALS = [
     _after_label(r"(?i:bearer) ", r"[\w.~+/=-]{12,}", _is_random),
     _after_label(rf"(?i:authorization){_ASSIGNED}(?i:basic|bearer|token) ", r"[\w.~+/=-]{8,}", _is_not_words),
     _after_label(f"(?:{_NAMES_IN_TEXT}){_ASSIGNED}", r"[\w.~+/=!@#%^*-]{8,}", _is_random),
+    _after_label(f"(?:{_NAMES_IN_PROSE})", r"[\w.~+/=!@#%^*-]{7,}[\w=!@#]", _is_random),
+    _after_label(r"(?i:cookie): ", rf"{_COOKIE}(?:; ?{_COOKIE})*"),
     _after_label(rf"[?&]{_URL_PARAMETERS}=", r"[\w.~+/%-]{6,}"),
     _rule("key", r"""[^\s/@"'\\${<\[]{1,200}""", r"://[\w.%+-]{0,100}:", "@", hint=r"://[\w.%+-]*:[^\s/@]+@"),
 ]

@@ -118,3 +118,18 @@ def test_masking_twice_changes_nothing_and_json_stays_json():
 def test_unusable_patterns_are_refused(pattern):
     with pytest.raises(ValidationError, match=r"no RE2 pattern|empty text"):
         PrivacySettings(patterns=[pattern])
+
+
+def test_secrets_that_are_quoted_in_prose_and_headers():
+    masker = Masker(PrivacySettings())
+    for label in (
+        "Incorrect API key provided: ",
+        "my password is ",
+        "密码：",
+        "Cookie: sid=",
+        "X-Auth-Token: ",
+    ):
+        assert "9f8e7d6c5b4a" not in masker.text(f"{label}9f8e7d6c5b4a", "")
+    assert masker.json({"headers": {"X-Auth": "opaque"}}, "") == {"headers": {"X-Auth": "[masked:key]"}}
+    for text in ("my password is incorrect.", "密码是什么", "Cookie: chocolate chip"):
+        assert masker.text(text, "") == text
