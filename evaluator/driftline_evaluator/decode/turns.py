@@ -9,6 +9,7 @@ from driftline_evaluator.model.messages import Message, ToolCall
 _THINKING = re.compile(r"\s*<(think|thinking|thought)>(.*?)(?:</\1>|\Z)", re.DOTALL)
 # Some chat templates put the opening tag in the prompt. A tag quoted within a sentence is not this.
 _CLOSING_ALONE = re.compile(r"(?:\A|\n)</think>|</think>(?:\n|\Z)")
+_LONGEST_PREFILL = 60
 
 
 @dataclass(slots=True, frozen=True)
@@ -29,6 +30,11 @@ def join_turns(messages: Iterable[Message]) -> list[Message]:
             parts = []
         joined.append(message)
     return [*joined, _merge(parts)] if parts else joined
+
+
+def is_prefill(last: Message) -> bool:
+    """A request can end with the first characters of the answer that it wants, such as "{"."""
+    return last.role == "assistant" and not last.tool_calls and len(last.text) <= _LONGEST_PREFILL
 
 
 def reply_text(reply: Iterable[Message]) -> str:

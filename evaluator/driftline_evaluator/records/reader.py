@@ -11,6 +11,7 @@ from driftline_evaluator.decode.registry import (
     read_tools,
     rebuild_request,
 )
+from driftline_evaluator.decode.turns import is_prefill
 from driftline_evaluator.model.calls import CallFacts, Request
 from driftline_evaluator.model.messages import Json, Message, ToolSpec
 from driftline_evaluator.records.bodies import Bodies
@@ -79,7 +80,7 @@ class RecordReader:
             for message in reversed(
                 list(self._messages(app, row["dialect"], self._bodies.unfold(app, [entry])))
             ):
-                if message.role == "assistant":
+                if message.role == "assistant" and (tail or not is_prefill(message)):
                     return tail[::-1]
                 tail.append(message)
         return None

@@ -5,6 +5,7 @@ from collections import defaultdict
 from dataclasses import dataclass, field, replace
 from datetime import datetime
 
+from driftline_evaluator.decode.turns import is_prefill
 from driftline_evaluator.model.messages import Mark, Message
 from driftline_evaluator.model.sessions import Branch, CallRole, Session, SessionCall
 from driftline_evaluator.records.reader import STORED_DIALECT, RecordReader, facts_of
@@ -120,7 +121,9 @@ class Assembly:
             if self._agents.get(link.predecessor) == link.agent_key
             else None
         )
-        resends_history = link.basis in CONTINUING - {Basis.RESPONSE}
+        resends_history = link.basis in CONTINUING - {Basis.RESPONSE, Basis.CALL_ID}
+        if link.basis is Basis.ALTERED and before and not before.answered:
+            before = None  # the reply is known only from this request
         if before and resends_history and (tail := self._reader.since_last_answer(row)) is not None:
             return before.position, tail, system
         sent = self._reader.messages(row)
@@ -130,10 +133,14 @@ class Assembly:
         turns = [message for message in request if message.role != "system"]
         if before and link.basis is Basis.RESPONSE:
             return before.position, turns, system
+        if before and link.basis is Basis.CALL_ID:
+            return before.position, _since_tool_call(turns, thread.messages[before.position]), system
         if before and link.basis in CONTINUING:
             return before.position, _since_last_answer(turns), system
         if before and link.basis in REPEATING:
             return before.anchor, turns if before.anchor < 0 else _since_last_answer(turns), system
+        if link.basis is Basis.EXAMPLES:
+            return thread.end, _after_examples(request, is_first=not thread.messages), system
         anchor, fresh = thread.align(request)
         return anchor, self._with_summary_marked(fresh) if link.basis is Basis.SUMMARY else fresh, system
 
@@ -230,8 +237,22 @@ class Assembly:
 
 
 def _since_last_answer(turns: list[Message]) -> list[Message]:
-    answers = [place for place, message in enumerate(turns) if message.role == "assistant"]
+    history = turns[:-1] if turns and is_prefill(turns[-1]) else turns
+    answers = [place for place, message in enumerate(history) if message.role == "assistant"]
     return turns[answers[-1] + 1 :] if answers else turns
+
+
+def _since_tool_call(turns: list[Message], reply: Message) -> list[Message]:
+    ids = {call.id for call in reply.tool_calls}
+    places = [place for place, each in enumerate(turns) if any(call.id in ids for call in each.tool_calls)]
+    return turns[places[-1] + 1 :] if places else _since_last_answer(turns)
+
+
+def _after_examples(request: list[Message], *, is_first: bool) -> list[Message]:
+    """The examples are shown once, as the program's words."""
+    own = _since_last_answer(request)
+    examples = request[: len(request) - len(own)] if is_first else []
+    return [*(replace(each, mark=Mark.PROGRAM) if each.role == "user" else each for each in examples), *own]
 
 
 def _position_at(moments: list[tuple[datetime, int]], time: datetime) -> int:

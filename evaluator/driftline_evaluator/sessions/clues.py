@@ -30,6 +30,8 @@ class Basis(StrEnum):
     FORK = "fork"  # its predecessor had been continued already: a regenerated or edited turn
     WINDOW = "window"  # the last exchange matches, but not all that came before
     ALTERED = "altered"  # the request matches, but the application changed the reply
+    CALL_ID = "call_id"  # it resends a tool call's id, and the application changed what is around it
+    EXAMPLES = "examples"  # an opening after turns that other openings have too, and no call produced
     SUMMARY = "summary"  # it opens with a compaction's summary
     BRIEF = "brief"  # it opens with the argument of a tool call: a sub-agent
     TOOL = "tool"  # an MCP call that carries out a model's tool call
@@ -37,7 +39,10 @@ class Basis(StrEnum):
     TASK = "task"  # the client gave both the same task id
 
 
-CONTINUING = frozenset({Basis.RESPONSE, Basis.HISTORY, Basis.FORK, Basis.WINDOW, Basis.ALTERED})
+OPENINGS = frozenset({Basis.OPENING, Basis.EXAMPLES})
+CONTINUING = frozenset(
+    {Basis.RESPONSE, Basis.HISTORY, Basis.FORK, Basis.WINDOW, Basis.ALTERED, Basis.CALL_ID}
+)
 REPEATING = frozenset({Basis.RETRY, Basis.AGAIN})
 
 
@@ -56,6 +61,8 @@ class Clues:
     offers: list[int] = field(default_factory=list)
     awaited: dict[int, Basis] = field(default_factory=dict)  # the offers that a call may be waiting for
     is_conversation: bool = True  # otherwise it joins a session or stays outside, but starts none
+    parent_agent: int = 0  # offered by the sub-agent that this call names as its session, if it is one
+    preamble: tuple[int, int] | None = None  # keys of the turns that it resends, and of its whole request
 
     def offer(self, key: int, awaited_as: Basis | None = None) -> None:
         self.offers.append(key)
@@ -79,7 +86,7 @@ def is_single_use(offer: int) -> bool:
 
 def reach_of_waiting(basis: Basis, role: str) -> timedelta:
     """How far in time a late call may be from one that waits for it. A guess that fits is kept sooner."""
-    return RECENT if basis is Basis.OPENING and role != "side" else _SIDE_REACH
+    return RECENT if basis in OPENINGS and role != "side" else _SIDE_REACH
 
 
 def clues_of(row: Row) -> Clues:
@@ -98,6 +105,9 @@ def clues_of(row: Row) -> Clues:
         _add_repeats(clues, row, keys)
         _add_history(clues, row, keys)
         (_add_turn_mentions if clues.role == "main" else _add_side_mentions)(clues, row, keys)
+    if row["agent_key"] and row["session_key"]:
+        clues.parent_agent = _key("agent", row["app"], row["session_key"])
+        clues.offer(_key("agent", row["app"], row["agent_key"]))
     if row["task_key"] and not row["session_key"]:
         key = _key("task", row["app"], row["task_key"])
         clues.wants.append(Want(key, Basis.TASK, HISTORY_REACH))
@@ -116,7 +126,8 @@ def _owner(row: Row) -> tuple[str, str, str]:
 
 
 def _add_repeats(clues: Clues, row: Row, keys: LinkKeys) -> None:
-    request = (*_owner(row), keys.end.request, row["previous_response_id"])
+    beside = keys.mentioned(Mention.PROMPT) + keys.mentioned(Mention.ATTACHED)
+    request = (*_owner(row), keys.end.request, row["previous_response_id"], *beside)
     retry = _key("retry", *request) | _SINGLE_USE
     clues.wants.append(Want(retry, Basis.RETRY, _RETRY_REACH))
     if row["error"] or row["ending"] != "complete":
@@ -141,14 +152,25 @@ def _add_history(clues: Clues, row: Row, keys: LinkKeys) -> None:
             Want(pair, Basis.WINDOW, HISTORY_REACH, waits=True),
             *([Want(reply, Basis.WINDOW, HISTORY_REACH)] if keys.start.reply else []),
             Want(request, Basis.ALTERED, RECENT),
+            *(Want(key, Basis.CALL_ID, RECENT) for key in _call_id_keys(row, keys, Mention.RESENT_CALL_ID)),
         ]
+        preamble = _key("preamble", row["app"], keys.start.request, keys.start.pair)
+        clues.preamble = preamble, preamble ^ keys.end.request
     if keys.end.pair:
         same, alike, whole, pair, reply, request = _point_keys(row, keys, keys.end)
         clues.offer(whole, Basis.HISTORY)
         clues.offer(pair, Basis.WINDOW)
         clues.offers += [same, alike, request, *([reply] if keys.end.reply else [])]
+        clues.offers += _call_id_keys(row, keys, Mention.CALL_ID)
+    else:
+        # The application may put words of its own in place of an empty, refused or queued reply.
+        clues.offer(_point_keys(row, keys, keys.end)[-1])
     if row["response_id"] and "responses" in row["dialect"]:
         clues.offer(_key("response", row["app"], row["response_id"]), Basis.RESPONSE)
+
+
+def _call_id_keys(row: Row, keys: LinkKeys, kind: Mention) -> list[int]:
+    return [_key("call id", *_owner(row), each) | _SINGLE_USE for each in keys.mentioned(kind)]
 
 
 def _point_keys(row: Row, keys: LinkKeys, point: Point) -> tuple[int, ...]:

@@ -14,6 +14,7 @@ from typing import NamedTuple, Self
 
 import orjson
 
+from driftline_evaluator.decode.turns import is_prefill
 from driftline_evaluator.model.calls import Call
 from driftline_evaluator.model.messages import Message, ToolCall
 from driftline_evaluator.tasks.prepare import Preparer
@@ -22,11 +23,15 @@ _KEY_BYTES = 6
 _KEY_BITS = 8 * _KEY_BYTES
 _DISTINCTIVE_REPLY = 24  # UTF-8 bytes; a shorter reply, such as "OK", says nothing about whose it is
 _BRIEF_LENGTH = 20
+_RECENT_MESSAGES = 24
 _BRIEF_FIELDS = ("prompt", "task", "message", "instructions", "input", "request", "description", "query")
 _SUMMARY_WORDS = ("ummar", "SUMMAR", "state_snapshot", "摘要", "总结", "概要")
 _SPACES = b" \t\n\r\v\f"
 _LABEL = re.compile(r"^\W*[\w ]{1,30}[:：]\s*")
 _TAG = re.compile(r"</?[\w-]{1,30}>")
+_WORKINGS = re.compile(r"\A\s*<(analysis|scratchpad)>.*?</\1>", re.DOTALL)
+_DATE_OR_ID = re.compile(r"[0-9][0-9A-Za-z]*")
+_RANDOM_CALL_ID = re.compile(r"[\w-]{20,}")  # not "call_0" or "functions.search:1", which every run has
 _NOT_WORD = re.compile(r"[\W_]+")
 
 
@@ -45,6 +50,10 @@ class Mention(IntEnum):
     QUESTION = 3
     REWRITTEN = 4
     SUMMARY = 5
+    CALL_ID = 6  # of a tool call in the reply
+    RESENT_CALL_ID = 7
+    PROMPT = 8  # an opening's system prompt, without its passages, dates and ids
+    ATTACHED = 9  # an opening's images and files
 
 
 class Point(NamedTuple):
@@ -102,7 +111,9 @@ def canonical_text(message: Message, preparer: Preparer) -> bytes:
     if message.role == "tool":
         return b""  # clients shorten or clear old results
     if message.role == "user":
-        return (preparer.question(message.text) or message.text).encode().translate(None, _SPACES)
+        parts = preparer.user_parts(message.text)
+        said = parts.question or ("" if parts.passages else message.text)
+        return said.encode().translate(None, _SPACES)
     text = message.text.rpartition("</think>")[2].encode().translate(None, _SPACES)
     return text + b"".join([tool_signature(call.name, call.arguments) for call in message.tool_calls])
 
@@ -155,6 +166,9 @@ class KeyMaker:
         keys.mentions = list(dict.fromkeys(self._mentions(keys, messages, call.reply)))
         for message in call.reply:
             keys.mentions += self._tool_calls(message)
+        keys.mentions += self._call_ids(turns, call.reply)
+        if not keys.start.pair and (call.facts.user or call.facts.session_key):
+            keys.mentions += self._beside_the_words(call, system)
         return keys
 
     def of_imported_reply(self, reply: Message) -> LinkKeys:
@@ -175,11 +189,12 @@ class KeyMaker:
 
     def _points(self, turns: list[Message], reply: list[Message]) -> tuple[Point, Point]:
         chain = _Chain()
-        chain.extend(turns, self._preparer)
+        history = turns[:-1] if turns and is_prefill(turns[-1]) else turns
+        chain.extend(history, self._preparer)
         start = self._point(chain) if chain.answers else NOWHERE
         if not any(message.text or message.tool_calls for message in reply):
             return start, Point(self._key(b"\0".join([*chain.inputs, chain.pending, *chain.answers])))
-        chain.extend(reply, self._preparer)
+        chain.extend([*turns[len(history) :], *reply], self._preparer)
         return start, self._point(chain) if chain.answers else NOWHERE
 
     def _point(self, chain: _Chain) -> Point:
@@ -195,6 +210,21 @@ class KeyMaker:
         signatures = [tool_signature(call.name, call.arguments) for call in message.tool_calls]
         return [(Mention.TOOL_CALL, self._key(signature) >> 16) for signature in signatures]
 
+    def _call_ids(self, turns: list[Message], reply: list[Message]) -> Iterator[tuple[Mention, int]]:
+        """These survive when a framework rewrites a reply, or adds a step of its own after it."""
+        answers = [message for message in turns[-_RECENT_MESSAGES:] if message.role == "assistant"]
+        for kind, messages in ((Mention.CALL_ID, reply[-1:]), (Mention.RESENT_CALL_ID, answers[:-3:-1])):
+            for message in messages:
+                if message.tool_calls and _RANDOM_CALL_ID.fullmatch(call_id := message.tool_calls[-1].id):
+                    yield kind, self._key(call_id.encode()) >> 16
+
+    def _beside_the_words(self, call: Call, system: str) -> Iterator[tuple[Mention, int]]:
+        """What makes two openings in the same words different requests."""
+        template = _DATE_OR_ID.sub("", self._preparer.system_parts(system).template)
+        yield Mention.PROMPT, self._key(template.encode()) >> 16
+        if call.request and any(message.attachments for message in call.messages):
+            yield Mention.ATTACHED, self._key(orjson.dumps(call.request.items[-1:])) >> 16
+
     def _mentions(
         self, keys: LinkKeys, messages: list[Message], reply: list[Message]
     ) -> Iterator[tuple[Mention, int]]:
@@ -207,7 +237,7 @@ class KeyMaker:
     ) -> Iterator[tuple[Mention, str]]:
         last, answer = messages[-1], "\n".join([message.text for message in reply])
         if keys.purpose is Purpose.COMPACTION:
-            yield from ((Mention.SUMMARY, line) for line in _longest_lines(answer, 3))
+            yield from ((Mention.SUMMARY, line) for line in _longest_lines(_WORKINGS.sub("", answer), 3))
         elif keys.purpose is not Purpose.TURN:
             asked = [message for message in messages if message.role == "user"] or messages
             for message in asked[-1:] if keys.purpose is Purpose.BEFORE_TURN else asked[-3:]:

@@ -6,6 +6,7 @@ from datetime import datetime
 from driftline_evaluator.sessions.clues import (
     CONTINUING,
     HISTORY_REACH,
+    OPENINGS,
     RECENT,
     REPEATING,
     Basis,
@@ -24,6 +25,7 @@ from driftline_sql.store import Row, Store
 from driftline_sql.work import finish_work, pending_work
 
 BATCH = 4000
+_EXAMPLE_WITNESSES = 8
 _NEEDS_UNCLAIMED = (CONTINUING | REPEATING | {Basis.BRIEF}) - {Basis.FORK, Basis.RESPONSE}
 
 
@@ -63,6 +65,8 @@ def _link_batch(book: LinkBook, rows: list[Row]) -> None:
     since, until = rows[0]["time"], rows[-1]["time"]
     sought = Counter(want.key for each in clues for want in each.wants)
     sought.update(waiting(key) for each in clues for key in each.awaited)
+    sought.update(each.parent_agent for each in clues if each.parent_agent)
+    sought.update(each.preamble[0] for each in clues if each.preamble)
     book.fetch(sought, (since - RECENT, until + RECENT))
     offered = {key for each in clues for key in each.offers}
     older = Counter(
@@ -83,7 +87,7 @@ def _place(book: LinkBook, row: Row, clues: Clues) -> Link:
     )
     if link.agent_key and link.role == "main":
         link.role = "subagent"
-    named = named_session_id(row["app"], row["session_key"]) if row["session_key"] else ""
+    named = _named_session(book, row, clues)
     for want in clues.wants:
         if found := _best_match(book, link, want, named):
             _attach(book, link, found, want)
@@ -93,11 +97,31 @@ def _place(book: LinkBook, row: Row, clues: Clues) -> Link:
             link.offers.append(waiting(want.key))
     if link.basis in REPEATING | {Basis.HISTORY, Basis.TOOL, Basis.ASIDE}:
         link.offers = list(clues.offers)
+    if link.basis is Basis.OPENING and link.role == "main" and clues.preamble:
+        _notice_examples(book, link, *clues.preamble)
     starts_session = not (named or link.session_id) and clues.is_conversation
     if named or starts_session:
         link.session_id = named or named_session_id("", link.call_id)
     book.add(link, starts_session=starts_session)
     return link
+
+
+def _named_session(book: LinkBook, row: Row, clues: Clues) -> str:
+    """A nested sub-agent names only its direct parent, whose calls know the root."""
+    if parents := book.offering(clues.parent_agent):
+        return parents[-1].session_id
+    return named_session_id(row["app"], row["session_key"]) if row["session_key"] else ""
+
+
+def _notice_examples(book: LinkBook, link: Link, preamble: int, request: int) -> None:
+    """Different requests that follow the same unrecorded turns follow a prompt's worked examples."""
+    link.offers += [preamble, request]
+    for other in book.offering(preamble)[-_EXAMPLE_WITNESSES:]:
+        if other.basis in OPENINGS and (request not in other.offers or other.basis is Basis.EXAMPLES):
+            link.basis = Basis.EXAMPLES
+            if other.basis is Basis.OPENING:
+                other.basis = Basis.EXAMPLES
+                book.reread(other)
 
 
 def _best_match(book: LinkBook, link: Link, want: Want, named_session: str) -> Link | None:

@@ -74,6 +74,10 @@ class LinkBook:
         if starts_session:
             self._whole_sessions.add(link.session_id)
         self._remember(link)
+        self.reread(link)
+
+    def reread(self, link: Link) -> None:
+        """Save the link, and have its session put together again."""
         self.touch(link)
         self._changed_sessions[link.session_id] = None
 

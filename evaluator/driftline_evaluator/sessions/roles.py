@@ -1,14 +1,19 @@
 """The order and the roles of a session's captured calls, once all of them can be seen together."""
 
 from collections import defaultdict
+from collections.abc import Iterator
+from datetime import timedelta
+from itertools import pairwise
 
 from driftline_evaluator.model.sessions import CallRole
 from driftline_evaluator.sessions.clues import CONTINUING, REPEATING, Basis
-from driftline_evaluator.sessions.keys import LinkKeys
+from driftline_evaluator.sessions.keys import LinkKeys, Mention
 from driftline_evaluator.sessions.links import Link
 from driftline_sql.store import Row
 
 Linked = tuple[Link, Row]
+
+_SAME_TURN = timedelta(minutes=2)
 
 
 def in_causal_order(calls: list[Linked]) -> list[Linked]:
@@ -43,7 +48,37 @@ def settled_roles(calls: list[Linked]) -> dict[str, CallRole]:
         is_lone = link.role == "main" and link.basis is Basis.OPENING and link.call_id not in continued
         if is_lone and row["session_key"] and not row["tools"] and _system_key(row) not in prompts:
             roles[link.call_id] = "side"
+    turns = [each for each in calls if roles[each[0].call_id] == "main"]
+    roles.update(dict.fromkeys(_second_readings(turns, continued), "side"))
     return roles
+
+
+def _second_readings(turns: list[Linked], continued: set[str]) -> Iterator[str]:
+    """A guard or a router reads the person's words under a prompt of its own, beside the call that answers."""
+    lone = {
+        link.call_id
+        for link, row in turns
+        if link.basis is Basis.OPENING and link.call_id not in continued and not row["tools"]
+    }
+    if not lone or len(turns) == 1:
+        return
+    prompts: dict[str, list[int]] = {}
+    by_question: dict[int, list[Linked]] = defaultdict(list)
+    for link, row in turns:
+        keys = LinkKeys.unpack(row["link_keys"])
+        prompts[link.call_id] = keys.mentioned(Mention.PROMPT) or prompts.get(link.predecessor, [])
+        for question in keys.mentioned(Mention.QUESTION):
+            by_question[question].append((link, row))
+
+    def standing(call: Linked) -> tuple[bool, int]:
+        return call[0].call_id not in lone, call[1]["output_tokens"] or 0
+
+    for readers in by_question.values():
+        for earlier, later in pairwise(readers):
+            differ = prompts[earlier[0].call_id] != prompts[later[0].call_id]
+            lesser = min(earlier, later, key=standing)[0].call_id
+            if differ and lesser in lone and later[0].time - earlier[0].time <= _SAME_TURN:
+                yield lesser
 
 
 def _system_key(row: Row) -> int:

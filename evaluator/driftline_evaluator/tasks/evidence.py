@@ -1,18 +1,16 @@
 """The second stage: which text is a person's, and which was retrieved for the model."""
 
 from dataclasses import dataclass
-from typing import Any
 
 import orjson
 
 from driftline_evaluator.model.messages import Mark, Message
 from driftline_evaluator.model.sessions import Session
 from driftline_evaluator.model.tasks import Task
+from driftline_evaluator.tasks.json_passages import hit_text
 from driftline_evaluator.tasks.passage_blocks import split_passages
 from driftline_evaluator.tasks.prepare import Preparer
 from driftline_evaluator.tasks.tool_uses import ToolUse, tool_uses
-
-_TEXT_FIELDS = ("text", "content", "page_content", "passage", "chunk", "snippet", "body", "answer")
 
 
 @dataclass(slots=True, frozen=True)
@@ -54,14 +52,8 @@ def result_passages(text: str) -> list[str]:
     if isinstance(parsed, dict):
         parsed = next((value for value in parsed.values() if isinstance(value, list)), [parsed])
     return (
-        [_hit_text(hit) for hit in parsed] if isinstance(parsed, list) else split_passages(str(parsed or ""))
+        [hit_text(hit) for hit in parsed] if isinstance(parsed, list) else split_passages(str(parsed or ""))
     )
-
-
-def _hit_text(hit: Any) -> str:
-    if isinstance(hit, dict):
-        hit = next((hit[name] for name in _TEXT_FIELDS if isinstance(hit.get(name), str)), hit)
-    return hit if isinstance(hit, str) else orjson.dumps(hit).decode()
 
 
 def _ranked(message: int, texts: tuple[str, ...] | list[str], source: str) -> list[Passage]:

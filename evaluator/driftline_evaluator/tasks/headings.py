@@ -15,7 +15,7 @@ def _heading(names: str) -> re.Pattern[str]:
 _BELOW = r"(?:(?:以下|下面)[是为])?"
 PASSAGES = _heading(
     rf"{_BELOW}(?:参考(?:资料|信息|文档|内容|知识|材料|片段)|已知(?:信息|内容|知识)|背景知识"
-    r"|知识(?:库(?:内容|片段|信息|资料|检索结果)?|片段)|相关(?:资料|文档|知识|内容|片段|信息)|文档片段"
+    r"|知识(?:库(?:内容|片段|信息|资料|检索结果)?|片段)|(?:可能)?相关的?(?:资料|文档|知识|内容|片段|信息)|文档片段"
     r"|(?:从知识库中?)?(?:检索|搜索|召回)(?:结果|内容|资料|文档|片段|到的[^\n:：]{2,8}))(?:如下)?"
     r"|(?:here (?:is|are) the )?(?:retrieved|relevant|reference|supporting) "
     r"(?:context|documents?|docs|passages?|information|materials?|excerpts?|chunks?|knowledge)"
@@ -49,6 +49,7 @@ RULES = re.compile(
 CLOSING_INSTRUCTION = re.compile(
     r"^[ \t]{0,16}(?:请你?)?(?:严格|仅|只)?(?:根据|基于|结合|依据|参考)(?:以上|上述|上面)[^\n]{0,30}"
     r"(?:回答|作答|回复)"
+    r"|^请你?(?:严格|仅|只)?(?:根据|基于|结合|依据|参考)(?:知识库|资料|参考资料|已知信息|上下文)[^\n]{0,6}(?:回答|作答|回复)"
     r"|^[ \t]{0,16}以上[是为][^\n]{0,12}$|^请(?:用|使用)[^\n]{0,12}(?:回答|作答|回复)"
     r"|^如果[^\n]{0,30}(?:无法|没有)[^\n]{0,12}答案"
     r"|^(?:given|using|based on) (?:only )?the (?:above|context|information above|passages|documents)"

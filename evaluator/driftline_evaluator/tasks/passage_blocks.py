@@ -13,6 +13,7 @@ LABELLED_ITEM = re.compile(
     rf"^[ \t]{{0,4}}(?:[\[【]{_NAME}? ?\d{{1,3}}(?: begin)?[\]】][:：]?|{_NAME} ?\[?\d{{1,3}}\]? ?[:：])",
     re.IGNORECASE | re.MULTILINE,
 )
+_FILE_ITEM = re.compile(r"\s{1,2}\S{1,80}\.(?:pdf|md|txt|html?|docx?)(?:#\S{1,20})?: ")
 _LIST_ITEM = re.compile(r"^(?:\d{1,2}(?:\. |[、)）]|\.(?=[^\d\s]))|[-*•] )", re.MULTILINE)
 _ANY_TAG = re.compile(r"</?[A-Za-z_][\w-]*(?:\s[^<>]{0,300})?>")
 _LATER_SECTION = re.compile(r"\n#{1,3} ")
@@ -94,6 +95,7 @@ def _headed_block(text: str, from_user: bool) -> Block | None:
         )
         if (
             labelled
+            or _FILE_ITEM.match(text, heading.end())
             or ends_prompt
             or last_question_heading(text)
             or headings.RETRIEVAL_INSTRUCTION.search(text)

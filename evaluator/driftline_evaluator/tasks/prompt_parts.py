@@ -6,6 +6,7 @@ from typing import Any
 
 from driftline_evaluator.tasks import headings
 from driftline_evaluator.tasks.headings import last_question_heading, own_words, section_end, tagged
+from driftline_evaluator.tasks.json_passages import read_json_prompt
 from driftline_evaluator.tasks.passage_blocks import LABELLED_ITEM, Block, find_blocks
 from driftline_evaluator.tasks.pattern_set import PatternSet
 from driftline_evaluator.tasks.settings import TasksSettings, compile_pattern
@@ -48,7 +49,7 @@ class PromptParts:
     template: str  # the text, with a placeholder where its passages were
     passages: tuple[str, ...] = ()
     question: str | None = None  # None where no template was recognised
-    pattern: str = ""  # what found the passages: configured, tags, heading, numbered or instruction
+    pattern: str = ""  # what found the passages: configured, json, tags, heading, numbered or instruction
 
 
 class PromptReader:
@@ -63,6 +64,9 @@ class PromptReader:
         return self._configured or (has_parts and bool(_TEMPLATE_MARKS.matches(text)))
 
     def read(self, text: str, *, from_user: bool) -> PromptParts:
+        if from_user and not self._configured and (fields := read_json_prompt(text)):
+            question, hits = fields
+            return PromptParts(PASSAGES_PLACEHOLDER, hits, question, "json")
         if not self._may_be_template(text):
             return PromptParts(text)
         pattern, blocks = self._find_passages(text, from_user)

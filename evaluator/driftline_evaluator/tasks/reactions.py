@@ -116,7 +116,7 @@ def _dwells_on_delivery(turn: Turn, previous: Turn) -> bool:
 
 def _repetition(turn: Turn, earlier: list[Turn]) -> float:
     """How surely a turn asks again for what an earlier one asked."""
-    if len(turn.words) < 2 or _ROUTINE.match(turn.speech):
+    if len(turn.words) < 2 or turn.has_attachments or _ROUTINE.match(turn.speech):
         return 0.0
     gave_up = Move.GIVES_UP in turn.moves_before
     is_answer = Move.ASKS in turn.moves_before and Move.OFFERS_MORE not in turn.moves_before and not gave_up

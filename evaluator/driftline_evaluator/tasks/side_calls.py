@@ -63,6 +63,7 @@ _PURPOSES: dict[str, tuple[str, ...]] = {
     "housekeeping": (
         r"extract any file paths that this command|your task is to process bash commands"
         r"|^(?:quota|warmup)$",
+        r"^\s*web page content:\n---|^perform a web search for the query:",
     ),
 }
 _PATTERNS = named_patterns(_PURPOSES)

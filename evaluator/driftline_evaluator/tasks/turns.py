@@ -27,6 +27,7 @@ class Turn:
     text: str
     time: datetime | None = None
     edited: bool = False
+    has_attachments: bool = False
     after_stop: bool = False  # the person had just interrupted or refused, and this says why
     answered_before: bool = False  # the assistant has acted since the person last spoke
     reply_before: str = ""
@@ -117,6 +118,7 @@ class _DialogueReader:
             self._reply,
             self._reply_ended,
         )
+        turn.has_attachments = bool(message.attachments)
         turn.moves_before = moves_of(self._reply)
         if self._open_stop and turn.approves_plan:
             self.dialogue.stops.pop()

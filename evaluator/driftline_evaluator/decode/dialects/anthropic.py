@@ -14,6 +14,7 @@ _BILLING_BLOCK = "x-anthropic-billing-header:"  # changes with each request and 
 _MODEL_IN_PATH = re.compile(r"/models?/([^/]+?)(?::\w*[rR]awPredict|/invoke)$")
 _DELTA_FIELDS = ("text", "thinking", "partial_json", "content")
 _MEDIA_BLOCKS = ("image", "document", "container_upload")
+_SUMMARY_OPENING = "This session is being continued from a previous conversation"
 
 
 class Anthropic(Dialect):
@@ -146,8 +147,15 @@ def _read_input(role: Role, blocks: list[Json]) -> list[Message]:
     said = [block for block in blocks if block.get("type") != "tool_result"]
     if results and not said:
         return results
-    text = "\n".join(filter(None, map(_block_text, said)))
-    return [*results, Message(role, text, attachments=_attachments(said))]
+    # Claude Code sends a compaction's summary and the person's next words as blocks of one message.
+    for end, block in enumerate(said[:-1], 1):
+        if _block_text(block).startswith(_SUMMARY_OPENING):
+            return [*results, _joined(role, said[:end]), _joined(role, said[end:])]
+    return [*results, _joined(role, said)]
+
+
+def _joined(role: Role, blocks: list[Json]) -> Message:
+    return Message(role, "\n".join(filter(None, map(_block_text, blocks))), attachments=_attachments(blocks))
 
 
 def _read_result(block: Json) -> Message:
