@@ -68,7 +68,31 @@ CUES = (
         r"|\bthere (?:\w+ ){1,3}(?:a|some) (?:misunderstanding|mix.?up)",
         as_answer=0.62,
     ),
-    cue("correction", 0.68, rf"{START}(?:no\W+)?(?:what )?i mean\b", as_answer=0.45),
+    cue(
+        "correction",
+        0.68,
+        rf"{START}(?:no\W+)?(?:what )?i mean\b",
+        rf"{CLAUSE}by (?:\w+,? ){{1,4}}(?:i|we) meant?\b",
+        as_answer=0.45,
+    ),
+    # Calmly: the answer fits another case, or a source says otherwise
+    cue(
+        "correction",
+        0.64,
+        rf"{START}(?:that|this|those|these) (?:(?:is|are) (?:only )?(?:about|for)|(?:only )?appl\w+ (?:only )?to) "
+        r"[^.,;?]{2,40}[.,;] ?(?:but )?(?:i am|we are|i have|i use|i need|mine is|ours is)\b",
+        r"\b(?:your own|but (?:your|the|my)) (?:\w+ )?"
+        r"(?:(?:web)?site|page|docs|documentation|policy|manual|app|email|receipt|invoice) "
+        r"(?:\w+ly )?(?:says?|said|shows?|states?|lists?)\b",
+        rf"{START}(?:that|this|those|these) (?:is|are) (?:a |an )?(?:different|unrelated)\b",
+        as_answer=0.35,
+    ),
+    cue(
+        "correction",
+        0.8,
+        rf"\byou {ADVERB}(?:repeated (?:yourself|the|what|your)|(?:gave|sent|pasted) (?:me )?the same)\b",
+        rf"\b(?:that|this|it){IS}(?:exactly )?the (?:exact )?same (?:answer|response|reply|code|thing you)\b",
+    ),
     cue(
         "repeat",
         0.78,
@@ -215,6 +239,7 @@ CUES = (
         rf"(?:{CLAUSE}|\b{IT}{IS})(?:(?:way|far|a bit|a little|much) )?too "
         r"(?:long|short|verbose|wordy|vague|generic|formal|casual|technical|complicated|complex|much|many"
         r"|detailed|basic)\b",
+        rf"\b{IT}{IS}(?:(?:way|far|a bit|\w+ly) )?(?:over-?(?:engineered|complicated|kill)|convoluted|bloated)",
         rf"{START}(?:do not do (?:that|this)|not (?:that|this)(?: one)?){END}"
         r"|\b(?:that|this) is (?:a (?:bad|terrible) idea|the (?:old|wrong)\b)",
         r"\bi do not like (?:this|that|it|the (?:way|tone|wording|result))\b"
