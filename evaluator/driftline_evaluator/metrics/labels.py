@@ -97,6 +97,8 @@ class Labels:
 
 
 def load_labels(store: Store, grouping: Grouping) -> Labels:
+    if not store.rows("metrics/has_random_labels"):
+        return Labels(grouping)
     rows = store.rows("metrics/pairs", **Scope(app=grouping.scope.app).parameters())
     return Labels(grouping, [Pair(**row) for row in rows])
 

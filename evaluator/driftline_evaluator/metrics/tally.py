@@ -49,10 +49,9 @@ def tally(store: Store, grouping: Grouping, names: Collection[str]) -> defaultdi
 
     figures = [*names, "rework_so_far"] if "rework_rate" in names else list(names)
     parameters = {**grouping.parameters(), **_thinning(sizes), "figures": figures}
+    queries = _queries(names) if sizes else _queries(names) & {"calls"}
     with ThreadPoolExecutor() as pool:
-        running = {
-            query: pool.submit(store.rows, f"metrics/{query}", **parameters) for query in _queries(names)
-        }
+        running = {query: pool.submit(store.rows, f"metrics/{query}", **parameters) for query in queries}
     for query, answer in running.items():
         for row in answer.result():
             parts = tallies[_group(row)].figures[row["figure"]]

@@ -62,8 +62,9 @@ def list_tasks(context: Context, query: TaskQuery) -> TaskPage:
     """A page of tasks, the newest first."""
     store = context.store
     parameters = query.parameters() | query.model_dump(include={"search", "outcome", "having", "asset"})
-    page = store.rows(query.query_name("tasks/page"), **parameters)
-    total = store.rows("tasks/count", **parameters)[0]["total"] if query.count else None
+    folder = "tasks/by_outcome" if query.outcome else "tasks"
+    page = store.rows(query.query_name(f"{folder}/page"), **parameters)
+    total = store.rows(f"{folder}/count", **parameters)[0]["total"] if query.count else None
     if not page:
         return TaskPage([], None, total)
     views = _views(store, {each["id"]: each["started"] for each in page})
@@ -81,8 +82,11 @@ def show_task(context: Context, query: TaskId) -> TaskDetail:
 
 def _views(store: Store, starts: dict[str, datetime]) -> list[TaskView]:
     scope = Scope(since=min(starts.values()), until=max(starts.values()) + timedelta(milliseconds=1))
-    rows = {row["id"]: row for row in store.rows_for("tasks/with_outcomes", starts, **scope.parameters())}
-    return [_view(rows[task_id]) for task_id in starts if task_id in rows]
+    tasks, outcomes = (
+        {row["id"]: row for row in store.rows_for(query, starts, **scope.parameters())}
+        for query in ("tasks/by_ids", "tasks/outcomes")
+    )
+    return [_view(tasks[each] | outcomes[each]) for each in starts if each in tasks and each in outcomes]
 
 
 def _view(row: Row) -> TaskView:

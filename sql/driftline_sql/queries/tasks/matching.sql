@@ -8,10 +8,3 @@ AND ({having:String} != 'error' OR failed_calls > 0 OR tool_errors > 0)
 AND ({having:String} != 'takeover' OR taken_over)
 AND ({having:String} != 'crossing' OR notEmpty(crossings))
 AND ({having:String} != 'unsupported' OR screen_verdict = 'unfaithful')
-AND ({outcome:String} = '' OR id IN (
-    SELECT id FROM (
-        -- include: metrics/task_facts
-    )
-    WHERE {outcome:String} != ''
-        AND {outcome:String} = multiIf(success IS NULL, 'unknown', success >= 0.5, 'success', 'failure')
-))

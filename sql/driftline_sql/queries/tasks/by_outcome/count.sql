@@ -1,0 +1,3 @@
+SELECT count() AS total FROM tasks FINAL
+WHERE
+    -- include: tasks/by_outcome/matching

@@ -1,0 +1,8 @@
+-- Kept apart from tasks/matching, since even planning metrics/task_facts takes a while.
+-- include: tasks/matching
+AND cityHash64(id) IN (
+    SELECT cityHash64(id) FROM (
+        -- include: metrics/task_facts
+    )
+    WHERE {outcome:String} = multiIf(success IS NULL, 'unknown', success >= 0.5, 'success', 'failure')
+)

@@ -1,0 +1,5 @@
+SELECT started, id FROM tasks FINAL
+WHERE (started, id) < ({after_time:DateTime64(3, 'UTC')}, {after_id:String}) AND
+    -- include: tasks/by_outcome/matching
+ORDER BY started DESC, id DESC
+LIMIT {limit:UInt32} OFFSET {offset:UInt32}
