@@ -45,7 +45,10 @@ _SECRET_NAMES = (
 _SECRET_HEADERS = r"x-(?:[a-z]{1,20}-){0,3}(?:auth|token)"
 _NAMES_IN_TEXT = rf"(?i:{_SECRET_NAMES}|{_SECRET_HEADERS})|_TOKEN|_KEY"
 # As a provider's refusal quotes a key, or a person gives a password.
-_NAMES_IN_PROSE = r"(?i:(?:api key|access token|password)(?: provided| given)?(?: is:?|:) )|(?:密码|密钥|口令)(?:[是为]|:|：){1,2} ?"
+_NAMES_IN_PROSE = (
+    r"(?i:(?:api key|access token|password)(?: provided| given)?(?: is:?|:) )"
+    r"|(?:密码|密钥|口令)(?:[是为]|:|：){1,2} ?"
+)
 _ASSIGNED = r"""[\\"']{0,8} ?[:=] ?[\\"']{0,8}"""
 _COOKIE = r"[\w.-]+=[\w.~+/=%:|-]+"
 _URL_PARAMETERS = r"(?i:key|api[_-]?key|(?:access_|auth_)?token|sig|(?:x-amz-|x-goog-)?signature|password)"
