@@ -54,7 +54,7 @@ def settled_roles(calls: list[Linked]) -> dict[str, CallRole]:
 
 
 def _second_readings(turns: list[Linked], continued: set[str]) -> Iterator[str]:
-    """A guard or a router reads the person's words under a prompt of its own, beside the call that answers."""
+    """A guard or a router reads the person's words under its own prompt, beside the call that answers."""
     lone = {
         link.call_id
         for link, row in turns

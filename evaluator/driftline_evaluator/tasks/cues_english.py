@@ -79,7 +79,8 @@ CUES = (
     cue(
         "correction",
         0.64,
-        rf"{START}(?:that|this|those|these) (?:(?:is|are) (?:only )?(?:about|for)|(?:only )?appl\w+ (?:only )?to) "
+        rf"{START}(?:that|this|those|these) "
+        r"(?:(?:is|are) (?:only )?(?:about|for)|(?:only )?appl\w+ (?:only )?to) "
         r"[^.,;?]{2,40}[.,;] ?(?:but )?(?:i am|we are|i have|i use|i need|mine is|ours is)\b",
         r"\b(?:your own|but (?:your|the|my)) (?:\w+ )?"
         r"(?:(?:web)?site|page|docs|documentation|policy|manual|app|email|receipt|invoice) "
@@ -239,7 +240,8 @@ CUES = (
         rf"(?:{CLAUSE}|\b{IT}{IS})(?:(?:way|far|a bit|a little|much) )?too "
         r"(?:long|short|verbose|wordy|vague|generic|formal|casual|technical|complicated|complex|much|many"
         r"|detailed|basic)\b",
-        rf"\b{IT}{IS}(?:(?:way|far|a bit|\w+ly) )?(?:over-?(?:engineered|complicated|kill)|convoluted|bloated)",
+        rf"\b{IT}{IS}(?:(?:way|far|a bit|\w+ly) )?"
+        r"(?:over-?(?:engineered|complicated|kill)|convoluted|bloated)",
         rf"{START}(?:do not do (?:that|this)|not (?:that|this)(?: one)?){END}"
         r"|\b(?:that|this) is (?:a (?:bad|terrible) idea|the (?:old|wrong)\b)",
         r"\bi do not like (?:this|that|it|the (?:way|tone|wording|result))\b"

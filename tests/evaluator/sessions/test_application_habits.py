@@ -1,4 +1,4 @@
-"""What applications and frameworks do around a conversation is neither a new session nor a person's effort."""
+"""What applications do around a conversation is neither a new session nor a person's effort."""
 
 import json
 
