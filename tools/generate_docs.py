@@ -10,6 +10,8 @@ from pydantic_core import PydanticUndefined, to_jsonable_python
 
 from driftline.cli import build_app
 from driftline.config import Config
+from driftline_evaluator.api.openapi import describe_api
+from driftline_evaluator.api.operation import POSTS_FOR_READERS
 
 DOCS = Path(__file__).parents[1] / "docs"
 MARK = "<!-- What follows is written by `make docs`. -->"
@@ -65,13 +67,27 @@ def _default(name, field):
     return f"`{_cell(json.dumps(to_jsonable_python(value), ensure_ascii=False))}`"
 
 
+def route_reference():
+    lines = ["| route | token | does |", "|---|---|---|"]
+    for path, methods in describe_api()["paths"].items():
+        for method, entry in methods.items():
+            token = "read" if method == "get" or path[1:] in POSTS_FOR_READERS else "write"
+            lines.append(f"| `{method.upper()} {path[1:]}` | {token} | {_cell(entry['summary'])} |")
+    return [*lines, ""]
+
+
 def _cell(text):
     return (text or "").replace("|", "\\|")
 
 
 def pages():
     """Each page's path and what it should hold."""
-    for name, lines in (("command-line.md", command_reference()), ("configuration.md", settings_reference())):
+    references = {
+        "command-line.md": command_reference(),
+        "configuration.md": settings_reference(),
+        "api.md": route_reference(),
+    }
+    for name, lines in references.items():
         introduction = (DOCS / name).read_text(encoding="utf-8").partition(MARK)[0]
         yield DOCS / name, "\n".join([introduction + MARK, "", *lines])
 

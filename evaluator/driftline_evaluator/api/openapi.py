@@ -51,7 +51,7 @@ def describe_api() -> Json:
         "info": {
             "title": "Driftline",
             "version": version("driftline"),
-            "description": f"GET only reads. POST needs the write token, but for {', '.join(POSTS_FOR_READERS)}.",
+            "description": f"The read-only token may GET, and POST {', '.join(POSTS_FOR_READERS)}.",
         },
         "servers": [{"url": PREFIX.rstrip("/")}],
         "security": [{"token": []}, {}],

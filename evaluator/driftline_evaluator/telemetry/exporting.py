@@ -1,4 +1,4 @@
-"""Sends new calls and verdicts to an OTLP endpoint. A cursor moves only past what the endpoint has answered."""
+"""Sends new calls and verdicts to an OTLP endpoint. A cursor moves only past what it has answered."""
 
 import gzip
 import http.client
