@@ -85,7 +85,7 @@ def plant_everywhere(context):
     context.store.insert("suite_results", [{"session_id": task["session_id"], "result": '"zqresult"'}])
     api.post("review/cases", {"cases": [case | {"answer": "zqreview"}]})
     question = Question(id="0" * 32, task_id=task["id"], digest="", rubric="task_success", rubric_version="1")
-    Journal(data).add(Answer(question=question, verdict=Verdict(status="decided", reason="zqjournal")))
+    Journal(data).add(Answer(question=question, verdict=Verdict(status="not_applicable", reason="zqjournal")))
     topic = {"id": 1, "name": "zqsecond, gears", "words": ["zqsecond", "message"], "weights": [0.6, 0.8]}
     context.store.insert("topics", [topic])
     spool_chat(data, chat("Still zqspooled", "Yes."), user="zqalice")
@@ -136,6 +136,7 @@ def test_forgetting_on_a_cluster_reaches_the_local_tables(server, make_host):
         check_nothing_is_left(host, on_this_disk="DRIFTLINE_TEST_STORE_URL" not in os.environ)
 
 
+@pytest.mark.slow
 def test_a_session_goes_by_either_id_and_only_in_the_app_named(context, api):
     name = "ann@example.com"  # stored under a stand-in
     for app, session in (("one", name), ("two", name), ("two", "other")):
@@ -160,6 +161,7 @@ def test_a_message_that_was_removed_is_stored_again_when_it_next_comes(context, 
     assert REMOVED not in session.messages
 
 
+@pytest.mark.slow
 def test_running_it_again_finishes_what_a_failure_left(context, api, monkeypatch):
     spool_chat(context.settings.data, chat("About zqhalf", "Yes."), user="u")
     run = context.store.run

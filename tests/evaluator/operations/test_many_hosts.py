@@ -52,6 +52,7 @@ def test_a_session_that_crossed_hosts_is_one_and_only_the_leader_cuts_it(hosts):
         LocalApi(other).post("operations/forget", {"user": "u"})
 
 
+@pytest.mark.slow
 def test_a_host_with_another_secret_is_told_and_still_stores_its_calls(
     server, make_host, monkeypatch, caplog
 ):
@@ -67,6 +68,7 @@ def test_a_host_with_another_secret_is_told_and_still_stores_its_calls(
     assert api.get("operations/status")["secret_matches"]
 
 
+@pytest.mark.slow
 def test_contenders_never_hold_a_lease_together(hosts):
     store, winners = hosts[0].store, []
     for round_ in range(6):

@@ -92,6 +92,7 @@ def test_nothing_expires_by_default(context):
     assert "zqold" in all_tasks(context)[0]["question"]
 
 
+@pytest.mark.slow
 def test_an_expired_session_is_not_judged_until_it_goes_on(make_context):
     with ScriptedJudge() as judge:
         context = make_context(judge=judge.settings(), retention={"bodies_days": 30})

@@ -39,6 +39,7 @@ def report(laptop, name):
     append_report(laptop.spool_folder, REPORTER, gzip.compress(batch.model_dump_json().encode()))
 
 
+@pytest.mark.slow
 def test_sent_calls_are_stored_as_if_the_evaluator_had_read_the_spool(laptop, context, api, make_context):
     raw = exchange("https://example.com/other", b"\xff\x00", b"ok")
     spool(laptop.spool_folder, [chat_exchange(TURNS[:2]), chat_exchange(TURNS), raw])
