@@ -78,6 +78,7 @@ def test_the_examples_run(page, demo, tmp_path):
         stand_ins = {
             r"https://api\.openai\.com/v1|\bURL\b": judge.url,
             r"http://localhost:8000/v1": target.url,
+            r"# edit it, then:": "&& sed -i.old 's/ the / this /' success.yaml",
             r"--data demo-data": f"--data {data}",
         }
         if page == "review":
