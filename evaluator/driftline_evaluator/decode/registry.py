@@ -12,6 +12,7 @@ from driftline_evaluator.decode.dialects.openai_chat import OpenAiChat
 from driftline_evaluator.decode.dialects.openai_completions import OpenAiCompletions
 from driftline_evaluator.decode.dialects.openai_responses import OpenAiResponses
 from driftline_evaluator.decode.turns import join_turns as join_turns
+from driftline_evaluator.decode.values import mapping
 from driftline_evaluator.model.calls import Request
 from driftline_evaluator.model.chat_form import from_chat
 from driftline_evaluator.model.messages import Json, Message, ToolSpec
@@ -42,7 +43,12 @@ def find_dialect(path: str, body: Json) -> tuple[Dialect, str] | None:
 
 def read_item(dialect: str, item: Any) -> list[Message]:
     """Pass the messages of a whole history through `join_turns`."""
-    return _BY_NAME[dialect].read_item(item) if dialect in _BY_NAME else [from_chat(item)]
+    if dialect in _BY_NAME:
+        return _BY_NAME[dialect].read_item(item)
+    try:
+        return [from_chat(mapping(item))]
+    except (ValueError, TypeError):  # a call that was sent through the API can hold anything
+        return _CHAT_FORM.read_item(item)
 
 
 def read_system(dialect: str, system: Any) -> str:

@@ -91,10 +91,11 @@ def remove_late_twins(context: Context) -> None:
     last_span = read_state(store, _LAST_SPAN, 0)
     if last_span < since.timestamp() * 1e6:
         return
-    version, last_id = read_state(store, _LATE_CURSOR, 0) - _OVERLAP_MICROSECONDS, ""
-    while rows := store.rows(
-        "telemetry/late_calls", version=max(version, 0), id=last_id, since=since, limit=_PAGE
-    ):
+    checked = read_state(store, _LATE_CURSOR, 0)
+    if checked < since.timestamp() * 1e6:
+        checked = last_span  # spans have only now begun, and earlier calls were looked at as they came
+    version, last_id = checked - _OVERLAP_MICROSECONDS, ""
+    while rows := store.rows("telemetry/late_calls", version=version, id=last_id, since=since, limit=_PAGE):
         seen = [facts_of(row) for row in rows]
         spans = Twins(each for each in stored_near(store, seen) if each.source == SOURCE)
         _remove(context, list(filter(None, map(spans.take, seen))))
