@@ -162,7 +162,7 @@ class KeyMaker:
         system = "".join([message.text for message in messages if message.role == "system"])
         turns = [message for message in messages if message.role != "system"]
         keys = LinkKeys(system=self._key(system.encode()), purpose=self._purpose(call.messages))
-        keys.start, keys.end = self._points(turns, call.reply)
+        keys.start, keys.end = self._points(turns, call.reply, prefilled=is_prefill(messages[-1]))
         keys.mentions = list(dict.fromkeys(self._mentions(keys, messages, call.reply)))
         for message in call.reply:
             keys.mentions += self._tool_calls(message)
@@ -187,9 +187,9 @@ class KeyMaker:
             Purpose.COMPACTION if purpose == "compaction" else Purpose.AFTER_TURN if purpose else Purpose.TURN
         )
 
-    def _points(self, turns: list[Message], reply: list[Message]) -> tuple[Point, Point]:
+    def _points(self, turns: list[Message], reply: list[Message], *, prefilled: bool) -> tuple[Point, Point]:
         chain = _Chain()
-        history = turns[:-1] if turns and is_prefill(turns[-1]) else turns
+        history = turns[:-1] if prefilled else turns
         chain.extend(history, self._preparer)
         start = self._point(chain) if chain.answers else NOWHERE
         if not any(message.text or message.tool_calls for message in reply):

@@ -128,3 +128,9 @@ def test_more_layouts_of_passages(prompt):
     parts = Preparer(TasksSettings()).user_parts(prompt)
     assert parts.question == "怎么退货？"
     assert "七天内可退" in parts.passages[0]
+
+
+def test_a_short_answer_before_a_system_message_is_no_prefill(context):
+    first = chat("Are you there?", "Yes")
+    second = [*first, *system("A new tool is available."), {"role": "assistant", "content": "Noted"}]
+    assert [task["calls"] for task in seed_calls(context, [chat_call(first), chat_call(second)])] == [2]
