@@ -28,11 +28,10 @@ JudgeModel = Annotated[str | None, typer.Option("--judge-model", metavar="M", he
 
 def scope_query(since: str | None, until: str | None, app: str, zone: tzinfo) -> dict[str, Any]:
     """The filter flags as an API query."""
-    return {
-        "since": parse_time(since, "--since", zone),
-        "until": parse_time(until, "--until", zone),
-        "app": app,
-    }
+    start, end = parse_time(since, "--since", zone), parse_time(until, "--until", zone)
+    if start and end and start > end:
+        raise BadInput(f"--since {since} is later than --until {until}")
+    return {"since": start, "until": end, "app": app}
 
 
 def parse_time(text: str | None, flag: str, zone: tzinfo) -> datetime | None:

@@ -69,7 +69,7 @@ def from_chat(chat: Json) -> Message:
         tool_call_id=_string(chat.get("tool_call_id")),
         name=_string(chat.get("name")),
         is_error=is_error if isinstance(is_error, bool) else None,
-        attachments=attachments or tuple(chat.get("driftline_attachments") or ()),
+        attachments=attachments or _strings(chat.get("driftline_attachments")),
         mark=_MARKS.get(_string(chat.get("driftline_mark"))),
         superseded=chat.get("driftline_superseded") is True,
     )
@@ -84,6 +84,10 @@ def arguments_text(arguments: Any) -> str:
 
 def _string(value: Any) -> str:
     return value if isinstance(value, str) else ""
+
+
+def _strings(value: Any) -> tuple[str, ...]:
+    return tuple(map(str, value)) if isinstance(value, list) else ()
 
 
 def _read_parts(content: Any) -> tuple[str, tuple[str, ...]]:
