@@ -67,7 +67,7 @@ def claude_rows(*rows, session="s1", **fields):
     """Each row is the child of the one before, and a second later."""
     return [
         {"sessionId": session, "uuid": f"u{place}", "parentUuid": f"u{place - 1}" if place else None}
-        | {"timestamp": at(place), "cwd": "/work/shop", **fields, **row}
+        | {"timestamp": at(place), "cwd": "/srv/shop", **fields, **row}
         for place, row in enumerate(rows)
     ]
 
@@ -106,7 +106,7 @@ def opencode_export(session="ses_1", question="Rename the helper", tool_state=No
         {"type": "step-finish", "tokens": answered["tokens"]},
     ]
     return {
-        "info": {"id": session, "directory": "/work/shop", "time": {"created": START_MS}, **info},
+        "info": {"id": session, "directory": "/srv/shop", "time": {"created": START_MS}, **info},
         "messages": [
             {"info": asked, "parts": [{"type": "text", "text": question}]},
             {"info": answered, "parts": reply_parts},

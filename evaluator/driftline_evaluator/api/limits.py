@@ -55,7 +55,7 @@ def parse_json(body: bytes) -> Any:
 
 
 def _is_too_deep(value: Any) -> bool:
-    level = [[value]]
+    level: list[Any] = [[value]]
     for _ in range(NESTING_LIMIT + 1):
         level = [
             member

@@ -65,8 +65,8 @@ class PromptReader:
 
     def read(self, text: str, *, from_user: bool) -> PromptParts:
         if from_user and not self._configured and (fields := read_json_prompt(text)):
-            question, hits = fields
-            return PromptParts(PASSAGES_PLACEHOLDER, hits, question, "json")
+            asked, hits = fields
+            return PromptParts(PASSAGES_PLACEHOLDER, hits, asked, "json")
         if not self._may_be_template(text):
             return PromptParts(text)
         pattern, blocks = self._find_passages(text, from_user)

@@ -52,11 +52,11 @@ def test_only_a_denied_call_is_a_rejection(tmp_path):
 
 
 def test_a_sub_agents_folder_names_its_parent(tmp_path):
-    (tmp_path / ".project_root").write_text("/work/shop\n")
+    (tmp_path / ".project_root").write_text("/srv/shop\n")
     rows = [HEADER | {"kind": "subagent"}, gemini_message("1", "user", "Brief")]
     [transcript] = read_file(write_rows(tmp_path / "chats" / "parent" / "g1.jsonl", rows))
     assert (transcript.source_id, transcript.agent_key, transcript.workspace) == (
         "parent",
         "g1",
-        "/work/shop",
+        "/srv/shop",
     )
