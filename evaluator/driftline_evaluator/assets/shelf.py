@@ -9,6 +9,7 @@ from datetime import datetime
 from driftline_evaluator.assets.skill_folders import SkillFolder, configured_skill_folders
 from driftline_evaluator.context import Context
 from driftline_evaluator.ingest.masking import Masker
+from driftline_evaluator.scope import EARLIEST, LATEST
 from driftline_sql.store import next_version
 
 _CACHE_SECONDS = 60  # another evaluator can add Skills to the same ClickHouse server
@@ -92,7 +93,7 @@ class SkillShelf:
                 workspace=mask(folder.workspace, app),
                 description=mask(skill.description, app),
                 instructions=mask(skill.instructions, app),
-                since=skill.since,
+                since=min(max(skill.since, EARLIEST), LATEST),
                 installed=True,
                 version=next_version(),
             )

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 
 import orjson
+from pydantic_core import from_json
 
 from driftline_evaluator.context import Context
 from driftline_evaluator.errors import NotFound
@@ -60,8 +61,8 @@ def load_run(context: Context, run_id: str) -> Run:
     rows = context.store.rows_for("suites/runs_by_id", [run_id])
     if not rows:
         raise NotFound(f"no stored run has the id {run_id!r}")
-    cases = [orjson.loads(row["result"]) for row in context.store.rows("suites/results", id=run_id)]
-    return Run.model_validate({**orjson.loads(rows[0]["run"]), "cases": cases})
+    cases = [from_json(row["result"]) for row in context.store.rows("suites/results", id=run_id)]
+    return Run.model_validate({**from_json(rows[0]["run"]), "cases": cases})
 
 
 def list_runs(context: Context, suite: str, limit: int, offset: int = 0) -> list[RunSummary]:
@@ -72,7 +73,7 @@ def list_runs(context: Context, suite: str, limit: int, offset: int = 0) -> list
 
 
 def summary_of(row: Row) -> RunSummary:
-    run = Run.model_validate({**orjson.loads(row["run"]), "cases": []})
+    run = Run.model_validate({**from_json(row["run"]), "cases": []})
     return RunSummary(
         run.id,
         run.suite,
