@@ -92,7 +92,7 @@ def _read_file(file: Path) -> dict[str, Any]:
         raise BadInput(f"{file}: {error.strerror}") from None
     except UnicodeDecodeError:
         raise BadInput(f"{file}: not text; save it as UTF-8") from None
-    except tomllib.TOMLDecodeError as error:
+    except (ValueError, RecursionError) as error:
         raise BadInput(f"{file}: not valid TOML: {error}") from None
 
 

@@ -16,6 +16,7 @@ from clickhouse_connect.driver.binding import quote_identifier
 from clickhouse_connect.driver.client import Client
 from clickhouse_connect.driver.exceptions import ClickHouseError, OperationalError
 
+from driftline_sql.answers import KeptAnswers
 from driftline_sql.cluster import Cluster
 from driftline_sql.connection import connect
 from driftline_sql.errors import StoreError, StoreUnreachable
@@ -30,6 +31,7 @@ _KEYS_PER_QUERY = 2500
 _OPEN_FILES = Path("/proc/self/fd")
 _version_lock = threading.Lock()
 _last_version = 0
+_kept_answers = KeptAnswers[list[Row]]()  # one for the process, as the embedded engine is
 
 
 def next_version() -> int:
@@ -76,6 +78,17 @@ class Store:
         """Run queries/`query`.sql."""
         return self.select(query_text(query), parameters)
 
+    def poll(self, query: str, table: str, /, **parameters: Any) -> list[Row]:
+        """As `rows`, for a small answer that depends on `table` alone. Do not change the rows.
+
+        No other process writes to an embedded store, so it is asked again only after a write.
+        """
+        if not self.is_embedded:
+            return self.rows(query, **parameters)
+        return _kept_answers.get(
+            table, (self, query, repr(parameters)), lambda: self.rows(query, **parameters)
+        )
+
     def rows_for(self, query: str, keys: Iterable[Any], /, **parameters: Any) -> list[Row]:
         """Run a query that has an array parameter `keys`, for any number of keys."""
         listed = list(keys)
@@ -107,11 +120,14 @@ class Store:
 
     def insert_lines(self, table: str, lines: bytes) -> None:
         """One JSON object a line."""
-        with self._client() as client:
-            if self.is_embedded and _OPEN_FILES.is_dir():
-                _insert_from_nameless_file(client, table, lines)
-            else:
-                client.raw_insert(table, insert_block=lines, fmt="JSONEachRow")
+        try:
+            with self._client() as client:
+                if self.is_embedded and _OPEN_FILES.is_dir():
+                    _insert_from_nameless_file(client, table, lines)
+                else:
+                    client.raw_insert(table, insert_block=lines, fmt="JSONEachRow")
+        finally:
+            _kept_answers.changed(table)
 
     def select_lines(self, sql: str, parameters: Row) -> bytes:
         """What `insert_lines` takes."""
@@ -124,8 +140,11 @@ class Store:
         return _read_rows(answer)
 
     def execute(self, sql: str, parameters: Row | None = None) -> None:
-        with self._client() as client:
-            client.command(sql, parameters=parameters)
+        try:
+            with self._client() as client:
+                client.command(sql, parameters=parameters)
+        finally:
+            _kept_answers.all_changed()
 
     def close(self) -> None:
         while self._idle:

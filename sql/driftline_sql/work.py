@@ -28,7 +28,7 @@ def _new_id() -> int:
 
 def pending_work(store: Store, topic: str, limit: int = 100) -> dict[int, Any]:
     """The oldest payloads by id. Each comes again until it is finished, so the work must bear repeating."""
-    rows = store.rows("work/pending", topic=topic, limit=limit)
+    rows = store.poll("work/pending", "work", topic=topic, limit=limit)
     return {row["id"]: orjson.loads(row["payload"]) for row in rows}
 
 
@@ -37,7 +37,7 @@ def finish_work(store: Store, topic: str, ids: Iterable[int]) -> None:
 
 
 def read_state(store: Store, name: str, default: Any = None) -> Any:
-    rows = store.rows("work/state", name=name)
+    rows = store.poll("work/state", "state", name=name)
     return orjson.loads(rows[0]["value"]) if rows else default
 
 

@@ -40,3 +40,9 @@ def test_a_bad_row_is_told_apart_from_a_failing_store(context):
     with pytest.raises(StoreError) as no_table:
         context.store.insert("missing", [{"name": "x"}])
     assert (bad_row.value.blames_input, no_table.value.blames_input) == (True, False)
+
+
+def test_an_empty_queue_is_asked_again_once_work_is_added(context):
+    assert pending_work(context.store, "topic") == {}
+    add_work(context.store, "topic", "new")
+    assert list(pending_work(context.store, "topic").values()) == ["new"]

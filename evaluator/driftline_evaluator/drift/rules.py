@@ -132,7 +132,7 @@ class _Book:
 def _check_red_lines(context: Context, book: _Book) -> None:
     store = context.store
     cursor = read_state(store, _RED_CURSOR, 0)
-    new = store.rows("drift/new_red_lines", after=cursor)[0]
+    new = store.poll("drift/new_red_lines", "tasks", after=cursor)[0]
     for breach in _red_breaches(store.rows("drift/red_lines")) if new["tasks"] else ():
         book.keep(breach, next((each for each in book.of("red_line") if breach.continues(each)), None))
     if safe_version(new["last_version"]) > cursor:
