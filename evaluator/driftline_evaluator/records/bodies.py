@@ -103,6 +103,12 @@ class Bodies:
         values = self._values[app]
         return {*values, *media.references_in(list(values.values()))}
 
+    def opening(self, app: str, folded: Sequence[str]) -> Sequence[str]:
+        """The first run of a folded list, or all of a shorter one."""
+        while folded and folded[0].startswith(RUN_PREFIX):
+            folded = self._values[app].get(folded[0]) or ()
+        return folded
+
     def unfold(self, app: str, folded: Sequence[str]) -> list[str]:
         values = self._values[app]
         return unfold(folded, lambda run: values.get(run) or ())

@@ -67,7 +67,9 @@ class RecordReader:
     def system(self, row: Row) -> str:
         """The system messages that open the request."""
         texts = [message.text for message in self._outer_system(row)]
-        for message in self._messages(row["app"], row["dialect"], self._first_hashes(row)):
+        for message in self._messages(
+            row["app"], row["dialect"], self._bodies.opening(row["app"], row["history"])
+        ):
             if message.role != "system":
                 break
             texts.append(message.text)
@@ -112,10 +114,6 @@ class RecordReader:
         system = self._bodies.get(row["app"], row["system"])
         text = "" if system is None else read_system(row["dialect"], system)
         return [Message("system", text)] if text else []
-
-    def _first_hashes(self, row: Row) -> list[str]:
-        folded = row["history"]
-        return [*self._bodies.unfold(row["app"], folded[:1]), *folded[1:]][:8]
 
     def _messages(self, app: str, dialect: str, hashes: Iterable[str]) -> Iterator[Message]:
         for each in hashes:
