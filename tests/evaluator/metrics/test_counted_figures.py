@@ -122,3 +122,9 @@ def test_the_contract_gives_baselines_and_an_unwatched_line_is_unknown(make_cont
     handling, white = LocalApi(context).get("metrics", metrics="handling_seconds,white_line_rate")["figures"]
     assert (handling["value"], handling["baseline"], handling["target"]) == (60, 480, 120)
     assert (white["value"], white["unknown_by_cause"]) == (None, {"no_rule": 1})
+
+
+def test_a_conversation_file_cannot_show_a_repeated_request(context, api):
+    seed_task_rows(context, [{"source": "conversation"}])
+    for figure in api.get("metrics", metrics="retry_rate_transport,retry_rate_regeneration")["figures"]:
+        assert (figure["value"], figure["unknown_by_cause"]) == (None, {"not_recorded": 1})

@@ -14,8 +14,8 @@ WITH
             ], 'Array(Tuple(String, UInt64, UInt64, Nullable(Float64), Nullable(Float64)))') AS summary,
             CAST([
                 ('out_of_scope_rate', all_tasks, all_tasks, sum(out_of_scope), sum(out_of_scope)),
-                ('retry_rate_transport', all_tasks, all_tasks, sum(transport), sum(transport)),
-                ('retry_rate_regeneration', all_tasks, all_tasks, sum(regeneration), sum(regeneration)),
+                ('retry_rate_transport', all_tasks, count(transport), sum(transport), sum(transport)),
+                ('retry_rate_regeneration', all_tasks, count(regeneration), sum(regeneration), sum(regeneration)),
                 ('retry_rate_tool', all_tasks, all_tasks, sum(tool), sum(tool)),
                 ('retry_rate_loop', all_tasks, all_tasks, sum(looped), sum(looped)),
                 ('red_line_rate', all_tasks, count(red_line), sum(red_line), sum(red_line)),
@@ -48,7 +48,9 @@ WITH
                 ,
                 -- include: metrics/counted_columns
                 , out_of_scope, calls, failed_calls, cost, recovery_cost AS waste,
-                has(retries.kind, 'transport') AS transport, has(retries.kind, 'regeneration') AS regeneration,
+                -- A conversation file keeps no request that failed or was replaced.
+                if(source = 'conversation', NULL, has(retries.kind, 'transport')) AS transport,
+                if(source = 'conversation', NULL, has(retries.kind, 'regeneration')) AS regeneration,
                 has(retries.kind, 'tool') AS tool, has(retries.kind, 'loop') AS looped,
                 screen_verdict != '' AS screened,
                 if(screen_verdict IN ('faithful', 'unfaithful'), toFloat64(screen_score), NULL) AS screen,
