@@ -23,13 +23,13 @@ _BUSY_MINUTES = 20
 _SILENCE_NOTICED_WITHIN = timedelta(days=3)
 _JUDGE_PATIENCE = timedelta(minutes=30)
 _JUDGE_FAULTS = {
-    "key_rejected": ("The judge's key was rejected", "评审模型的密钥被拒绝"),
-    "no_balance": ("The judge's account has no balance", "评审模型的账户余额不足"),
-    "not_found": ("The judge's model or address was not found", "找不到评审模型或其地址"),
-    "unapproved": ("The new judge has not been approved", "新的评审模型尚未批准"),
-    "rate_limited": ("The judge keeps being rate-limited", "评审模型持续被限流"),
-    "refusing": ("The judge refuses the requests", "评审模型拒绝了请求"),
-    "unreachable": ("The judge cannot be reached", "无法连接评审模型"),
+    "key_rejected": ("The judge's key was rejected", "裁判模型的密钥被拒绝"),
+    "no_balance": ("The judge's account has no balance", "裁判模型的账户余额不足"),
+    "not_found": ("The judge's model or address was not found", "找不到裁判模型或其地址"),
+    "unapproved": ("The new judge has not been approved", "新的裁判模型尚未批准"),
+    "rate_limited": ("The judge keeps being rate-limited", "裁判模型持续被限流"),
+    "refusing": ("The judge refuses the requests", "裁判模型拒绝了请求"),
+    "unreachable": ("The judge cannot be reached", "无法连接裁判模型"),
 }
 
 

@@ -119,7 +119,9 @@ def _why_blind(read: list[ReadClaim], source: Source, complete: bool) -> str:
         return "the context or the answer is too long to screen whole"
     answers_in_chinese = 2 * sum(claim.kind == "chinese" for claim in read) > len(read)
     chinese_words = sum(not word.isascii() for word in source.places) if source.characters else 0
-    if chinese_words == 0 if answers_in_chinese else chinese_words > 0.9 * len(source.places):
+    chinese_share = chinese_words / max(len(source.places), 1)
+    # A Chinese question beside English tool results does not make the context Chinese.
+    if source.places and (chinese_share < 1 / 3 if answers_in_chinese else chinese_share > 0.9):
         return "the answer and the context are in different languages"
     return ""
 

@@ -28,7 +28,7 @@ _NO_CLAIM = re.compile(
     r"|^(?:i understand|i can (?:help|assist)|i(?:'d| would) be (?:happy|glad))\b"
     r"|^(?:(?:sure|certainly|of course|hello|hi|sorry|i'm sorry|i apologi[sz]e|you're welcome)\W*$|thanks?\b)"
     r"|(?:没有|未|没能?|无法|不能)(?:找到|查到|回答|确定|提及|提到)|找不到|不知道|不清楚|没有相关"
-    r"|希望.{0,12}帮|如[果有].{0,8}(?:问题|疑问|需要)|^(?:您好|你好|好的|很?抱歉|对不起|不客气)\W*$|^(?:谢谢|感谢|祝您)",
+    r"|希望.{0,12}帮|如[果有].{0,8}(?:问题|疑问|需要)|^(?:您好|你好|好的|很?抱歉|对不起|不客气)\W*$|^(?:谢谢|感谢|祝您|不客气)",
     re.IGNORECASE,
 )
 

@@ -10,10 +10,10 @@ class Wording:
 
 
 CAUSES = {
-    "no_judge": Wording("no judge", "未设置评审模型"),
+    "no_judge": Wording("no judge", "未设置裁判模型"),
     "waiting": Wording("waiting for the judge", "等待评审"),
     "budget_spent": Wording("budget spent", "预算已用完"),
-    "judge_unavailable": Wording("judge unavailable", "评审模型不可用"),
+    "judge_unavailable": Wording("judge unavailable", "裁判模型不可用"),
     "request_refused": Wording("request refused", "评审请求被拒绝"),
     "unreadable_reply": Wording("unreadable reply", "评审回复无法解析"),
     "evidence_not_found": Wording("evidence not found", "找不到所引证据"),
@@ -35,25 +35,25 @@ NOTES = {
     "no_judge": Wording(
         "No judge is set, so only labels and reported outcomes decide. To set one, put its key in "
         "DRIFTLINE_JUDGE_API_KEY and run: driftline judge --judge-url URL --judge-model MODEL",
-        "尚未设置评审模型，只能依据人工标注和应用上报的结果。设置方法：把密钥放入 DRIFTLINE_JUDGE_API_KEY，"
+        "尚未设置裁判模型，只能依据人工标注和应用上报的结果。设置方法：把密钥放入 DRIFTLINE_JUDGE_API_KEY，"
         "再运行 driftline judge --judge-url URL --judge-model MODEL",
     ),
     "uncalibrated": Wording(
         "The judge's own rate: the interval does not allow for its mistakes. "
         "Label at least 10 tasks of the random review queue to correct it.",
-        "这是评审模型自己给出的比例，区间未计入它的误判。在随机复核队列中标注至少 10 个任务即可校正。",
+        "这是裁判模型自己给出的比例，区间未计入它的误判。在随机复核队列中标注至少 10 个任务即可校正。",
     ),
     "borrowed": Wording(
         "Corrected with labels from other tasks, assuming that the judge errs here as it did there.",
-        "用其他任务的标注校正，前提是评审模型在这里的误判情况与那里相同。",
+        "用其他任务的标注校正，前提是裁判模型在这里的误判情况与那里相同。",
     ),
     "stale": Wording(
         "The model, judge or rubric has changed since the labels were made. Label some newer tasks.",
-        "标注之后，模型、评审模型或评分标准已有变化。请标注一些较新的任务。",
+        "标注之后，模型、裁判模型或评分标准已有变化。请标注一些较新的任务。",
     ),
     "judge_at_chance": Wording(
         "The labels do not show the judge to be better than guessing.",
-        "现有标注未能表明评审模型好于随机猜测。",
+        "现有标注未能表明裁判模型好于随机猜测。",
     ),
     "biased_sources": Wording(
         "Thumbs or hand-picked labels make up much of what is decided, and say little about the other tasks.",

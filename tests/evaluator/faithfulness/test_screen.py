@@ -72,7 +72,7 @@ def test_three_of_four_claims_score_three_quarters():
         (POLICY, "I could not find anything about that.", False),
         (POLICY_ZH, "抱歉，没有找到相关信息。", False),
         (" ", "Returns are free.", False),
-        (POLICY, "礼品卡不支持退款。", True),
+        (POLICY + "能退吗？", "礼品卡不支持退款。", True),
         ("x " * CONTEXT_LIMIT + POLICY, "Gift cards are not refundable.", True),
     ],
     ids=["no claim", "no claim in Chinese", "no context", "another language", "too long"],

@@ -40,7 +40,7 @@ _KINDS: dict[Kind, tuple[str, str]] = {
     "red_line": ("red line", "红线"),
     "traffic_stopped": ("traffic stopped", "流量中断"),
     "spool_drops": ("recording gap", "记录丢失"),
-    "judge_failing": ("judge failing", "评审模型故障"),
+    "judge_failing": ("judge failing", "裁判模型故障"),
 }
 _TRAITS: dict[str, tuple[Kind, str, str]] = {
     "model": ("model_drift", "the served model", "实际模型"),
@@ -48,11 +48,11 @@ _TRAITS: dict[str, tuple[Kind, str, str]] = {
     "prompt": ("prompt_or_tool_change", "the system prompt", "系统提示词"),
     "tools": ("prompt_or_tool_change", "the tool schemas", "工具定义"),
     "release": ("prompt_or_tool_change", "the release", "发布版本"),
-    "judge": ("measurement_change", "the judge or rubric for success", "成功率的评审模型或评分标准"),
+    "judge": ("measurement_change", "the judge or rubric for success", "成功率的裁判模型或评分标准"),
     "claims_judge": (
         "measurement_change",
         "the judge or rubric for faithfulness",
-        "忠实度的评审模型或评分标准",
+        "忠实度的裁判模型或评分标准",
     ),
 }
 HASHED_TRAITS = ("prompt", "tools")
