@@ -17,6 +17,7 @@ __all__ = [
     "Api",
     "BadInput",
     "HttpApi",
+    "NoRedirects",
     "NotAllowed",
     "NotFound",
     "Unavailable",
@@ -39,15 +40,15 @@ class Api(Protocol):
     def post(self, path: str, body: Any = None, /) -> Any: ...
 
 
-class _NoRedirects(urllib.request.HTTPRedirectHandler):
+class NoRedirects(urllib.request.HTTPRedirectHandler):
     def redirect_request(self, *_: Any, **__: Any) -> None:
-        """A redirect would carry the token to another address."""
+        """A redirect would carry a token or a key to another address."""
 
 
 def opener(proxy: str = "") -> urllib.request.OpenerDirector:
     """It follows no redirect, and ignores the environment's proxy, which may be Driftline's own."""
     proxies = {"http": proxy, "https": proxy} if proxy else {}
-    return urllib.request.build_opener(urllib.request.ProxyHandler(proxies), _NoRedirects)
+    return urllib.request.build_opener(urllib.request.ProxyHandler(proxies), NoRedirects)
 
 
 class HttpApi:

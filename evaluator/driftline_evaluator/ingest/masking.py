@@ -8,7 +8,8 @@ import orjson
 
 from driftline_evaluator.decode.values import parse_json
 from driftline_evaluator.ingest.mask_rules import CREDENTIALS, PERSONAL, SECRET_FIELD, SECRET_FIELD_HINT, Rule
-from driftline_evaluator.ingest.settings import PrivacySettings, compile_pattern
+from driftline_evaluator.ingest.settings import PrivacySettings
+from driftline_evaluator.patterns import compile_pattern
 
 T = TypeVar("T")
 

@@ -1,25 +1,13 @@
 """Config file sections of the ingest stage."""
 
-from typing import Any, Literal
+from typing import Literal
 
 from pydantic import Field, field_validator
 
+from driftline_evaluator.patterns import compile_pattern
 from driftline_evaluator.section import Section
 
 PersonalData = Literal["email", "phone", "id_number"]
-
-
-def compile_pattern(pattern: str) -> Any:
-    """RE2 runs in linear time, so no pattern can stall the intake."""
-    import re2
-
-    options = re2.Options()
-    options.log_errors = False
-    try:
-        return re2.compile(pattern, options)
-    except re2.error as error:
-        cause = error.args[0].decode(errors="replace") if isinstance(error.args[0], bytes) else error
-        raise ValueError(f"{pattern!r} is no RE2 pattern: {cause}") from None
 
 
 class _WithPatterns(Section):

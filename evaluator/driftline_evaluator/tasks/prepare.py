@@ -6,10 +6,11 @@ from functools import lru_cache
 from typing import TypeVar
 
 from driftline_evaluator.model.messages import Message
+from driftline_evaluator.patterns import compile_pattern
 from driftline_evaluator.tasks.flattened import Flattened, find_history, may_hold_history
 from driftline_evaluator.tasks.program_text import without_program_text
 from driftline_evaluator.tasks.prompt_parts import PromptParts, PromptReader
-from driftline_evaluator.tasks.settings import TasksSettings, compile_pattern
+from driftline_evaluator.tasks.settings import TasksSettings
 from driftline_evaluator.tasks.side_calls import purpose_of, sounds_like_a_program
 from driftline_evaluator.tasks.tool_names import ToolNames
 

@@ -3,9 +3,9 @@
 from dataclasses import dataclass, field
 
 from driftline_evaluator.model.messages import Message
+from driftline_evaluator.patterns import compile_pattern
 from driftline_evaluator.tasks.evidence import person_text, result_passages
 from driftline_evaluator.tasks.prepare import Preparer
-from driftline_evaluator.tasks.settings import compile_pattern
 from driftline_evaluator.tasks.tool_uses import paired_uses
 
 _LONGEST_LIKELY_QUESTION = 600

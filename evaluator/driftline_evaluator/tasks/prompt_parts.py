@@ -4,12 +4,13 @@ import re
 from dataclasses import dataclass
 from typing import Any
 
+from driftline_evaluator.patterns import compile_pattern
 from driftline_evaluator.tasks import headings
 from driftline_evaluator.tasks.headings import last_question_heading, own_words, section_end, tagged
 from driftline_evaluator.tasks.json_passages import read_json_prompt
 from driftline_evaluator.tasks.passage_blocks import LABELLED_ITEM, Block, find_blocks
 from driftline_evaluator.tasks.pattern_set import PatternSet
-from driftline_evaluator.tasks.settings import TasksSettings, compile_pattern
+from driftline_evaluator.tasks.settings import TasksSettings
 
 PASSAGES_PLACEHOLDER = "{passages}"
 

@@ -2,7 +2,8 @@
 
 import re
 
-from driftline_evaluator.tasks.settings import TasksSettings, compile_pattern
+from driftline_evaluator.patterns import compile_pattern
+from driftline_evaluator.tasks.settings import TasksSettings
 
 _RETRIEVAL = re.compile(
     r"retriev(?:er|al)|retrieve$|knowledge|(?:^|_)(?:kb|rag|faq)(?:_|$)"

@@ -10,6 +10,7 @@ from http.client import HTTPException
 from typing import Any
 from urllib.parse import urlsplit
 
+from driftline_evaluator.api.client import NoRedirects
 from driftline_evaluator.errors import BadInput
 from driftline_evaluator.suites.settings import TargetSettings
 
@@ -32,11 +33,6 @@ class NoAnswer(Exception):
         self.wait = wait  # seconds until another try; None where that would not help
 
 
-class _NoRedirects(urllib.request.HTTPRedirectHandler):
-    def redirect_request(self, *_: Any, **__: Any) -> None:
-        """A redirect would carry the key to another address."""
-
-
 class Poster:
     def __init__(self, settings: TargetSettings) -> None:
         self._timeout = settings.timeout_seconds
@@ -49,7 +45,7 @@ class Poster:
             self._headers[name] = _VARIABLE.sub(lambda found: self._secret(found[1]), value)
         is_local = urlsplit(settings.url).hostname in ("localhost", "127.0.0.1", "::1")
         proxies = urllib.request.ProxyHandler({} if is_local else None)
-        self._opener = urllib.request.build_opener(proxies, _NoRedirects)
+        self._opener = urllib.request.build_opener(proxies, NoRedirects)
 
     def post(self, urls: list[str], body: Any) -> tuple[str, float]:
         """The reply, and how long the try that worked took. A further URL is tried after a 404."""
