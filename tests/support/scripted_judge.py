@@ -2,9 +2,10 @@
 
 import json
 import re
-import threading
 from dataclasses import dataclass, field
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from http.server import BaseHTTPRequestHandler
+
+from tests.support.scripted_server import ScriptedServer
 
 _MESSAGE = re.compile(r'<(message-\w+) id="(\d+)" role="([^"]+)">\n(.*?)\n</\1>', re.DOTALL)
 _NOTE = re.compile(r"^<((?!message-)(\w+)-[0-9a-f]{10})>\n(.*?)\n</\1>", re.DOTALL | re.MULTILINE)
@@ -87,7 +88,7 @@ def fails_on(*words):
     return script
 
 
-class ScriptedJudge:
+class ScriptedJudge(ScriptedServer):
     """`script(asked)` returns a dict, a string or a Reply. By default an answer that says WRONG fails."""
 
     model = "scripted-judge"
@@ -95,17 +96,7 @@ class ScriptedJudge:
     def __init__(self, script=None):
         self.script = script or fails_on("WRONG")
         self.requests = []
-        self._server = ThreadingHTTPServer(("127.0.0.1", 0), _Handler)
-        self._server.judge = self
-        self.url = f"http://127.0.0.1:{self._server.server_port}/v1"
-
-    def __enter__(self):
-        threading.Thread(target=self._server.serve_forever, args=(0.01,), daemon=True).start()
-        return self
-
-    def __exit__(self, *_):
-        self._server.shutdown()
-        self._server.server_close()
+        super().__init__(_Handler)
 
     @property
     def flags(self):
@@ -120,8 +111,8 @@ class _Handler(BaseHTTPRequestHandler):
     def do_POST(self):
         body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
         asked = Asked(body, {name.lower(): value for name, value in self.headers.items()})
-        self.server.judge.requests.append(asked)
-        reply = self.server.judge.script(asked)
+        self.server.owner.requests.append(asked)
+        reply = self.server.owner.script(asked)
         if not isinstance(reply, Reply):
             reply = Reply(reply if isinstance(reply, str) else json.dumps(reply, ensure_ascii=False))
         message = {"role": "assistant", "content": reply.content}

@@ -1,31 +1,22 @@
 """A system under test on a loopback socket."""
 
 import json
-import threading
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from http.server import BaseHTTPRequestHandler
+
+from tests.support.scripted_server import ScriptedServer
 
 
 def last_question(body):
     return next(message["content"] for message in reversed(body["messages"]) if message["role"] == "user")
 
 
-class ScriptedTarget:
+class ScriptedTarget(ScriptedServer):
     """`script(body)` returns an answer, a chat message, or (status, body) for any other reply."""
 
     def __init__(self, script):
         self.script = script
         self.bodies, self.headers = [], []
-        self._server = ThreadingHTTPServer(("127.0.0.1", 0), _Handler)
-        self._server.target = self
-        self.url = f"http://127.0.0.1:{self._server.server_port}/v1"
-
-    def __enter__(self):
-        threading.Thread(target=self._server.serve_forever, args=(0.01,), daemon=True).start()
-        return self
-
-    def __exit__(self, *_):
-        self._server.shutdown()
-        self._server.server_close()
+        super().__init__(_Handler)
 
     @property
     def variables(self):
@@ -34,7 +25,7 @@ class ScriptedTarget:
 
 class _Handler(BaseHTTPRequestHandler):
     def do_POST(self):
-        target = self.server.target
+        target = self.server.owner
         body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
         target.bodies.append(body)
         target.headers.append({name.lower(): value for name, value in self.headers.items()})
